@@ -6,10 +6,12 @@ class ImageToolsError(Exception):
 
     __module__ = "nbretouch"
 
-    def __init__(self, problem: str, next_step: str = "") -> None:
+    def __init__(self, problem: str, next_step: str = "", *, private: str = "") -> None:
+        """`private` is the part of `problem` that only the user may see, such as text from their picture."""
         super().__init__(problem, next_step)
         self.problem = problem
         self.next_step = next_step
+        self._private = private
 
     def __init_subclass__(cls) -> None:
         if cls.__module__ == __name__:

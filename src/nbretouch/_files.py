@@ -1,6 +1,7 @@
 """Naming files, writing them whole, and reading ones that may have been tampered with."""
 
 import os
+import re
 import secrets
 import stat
 from pathlib import Path
@@ -9,6 +10,24 @@ from pathlib import Path
 def expand_home(path: str | os.PathLike[str]) -> str:
     """Replace a leading ~. `Path.expanduser` would raise on a name such as "~draft.png"."""
     return os.path.expanduser(path)  # noqa: PTH111
+
+
+def shortened(path: Path, notebook_folder: Path) -> str:
+    """Relative if under the notebook's folder, so that what is shared names no home directory."""
+    for folder in (notebook_folder, notebook_folder.resolve()):
+        if path.is_relative_to(folder):
+            return path.relative_to(folder).as_posix()
+    return str(path)
+
+
+def file_name(path: str) -> str:
+    """The last part of a path, whichever system wrote it."""
+    return re.split(r"[/\\]", path)[-1]
+
+
+def natural_order(path: str) -> tuple[list[str], str]:
+    """A sort key by which photo-2 comes before photo-10, on every system."""
+    return re.split(r"[/\\]", re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.casefold())), path
 
 
 def write_whole(path: Path, data: bytes) -> None:

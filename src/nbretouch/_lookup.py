@@ -71,6 +71,10 @@ class Lookup:
         found = self.find()
         return found.is_whole if isinstance(found, Paid) else found is not None
 
+    def has_record(self) -> bool:
+        """Whether a run of the request was finished, though its record may be unreadable."""
+        return any(run.is_finished for run in self.store.runs_for(self.shelf, self.key))
+
     @contextlib.contextmanager
     def claim(self) -> Iterator[Run]:
         """A folder to write the run in, removed again if the run fails with nothing to keep."""
@@ -95,7 +99,7 @@ class Lookup:
                     candidates.append((len(differing), "prompt" in differing, differing, run.id, prompt))
         problem = f"`replay_only` is on, and {self.store.root} has no result for this request."
         next_step = "set `nr.settings.replay_only = False` to make a new one."
-        if any(run.is_finished for run in self.store.runs_for(self.shelf, self.key)):
+        if self.has_record():
             return StoreError(
                 f"{problem} Its run {self.key} is there, but damaged or written by a newer nbretouch.",
                 f"Restore its folder or upgrade, or {next_step}",
@@ -105,14 +109,10 @@ class Lookup:
                 f"{problem} It holds no runs of this kind.", f"Check `runtime_dir`, or {next_step}"
             )
         *_, differing, run_id, prompt = min(candidates)
+        nearest = f" The nearest is run {run_id} ({prompt!r}), which differs in: {', '.join(differing)}."
+        hints = [_HINTS[part] for part in differing if part in _HINTS]
         return StoreError(
-            f"{problem} The nearest is run {run_id} ({prompt!r}), which differs in: {', '.join(differing)}.",
-            " ".join(
-                [
-                    *(_HINTS[part] for part in differing if part in _HINTS),
-                    f"Put that back as it was, or {next_step}",
-                ]
-            ),
+            problem + nearest, " ".join([*hints, f"Put that back as it was, or {next_step}"]), private=nearest
         )
 
 

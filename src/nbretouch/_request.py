@@ -16,6 +16,7 @@ from ._settings import settings
 
 MAX_PROMPT_LENGTH = 32_000
 MAX_REFERENCES = 32
+HALF_CHARACTER = re.compile("[\ud800-\udfff]")  # Python and JSON can spell one, and UTF-8 cannot
 
 
 @dataclass(frozen=True)
@@ -83,8 +84,7 @@ def edit_request(source: object, prompt: str, given: dict[str, Any]) -> EditRequ
         given = given | {"references": [references]}
     options = parse(EditOptions, given | {"prompt": prompt})
     _checked(options)
-    if len(options.references) > MAX_REFERENCES:
-        raise InvalidRequestError(f"No model takes {len(options.references)} references.", "Pass fewer.")
+    check_reference_count(len(options.references))
     picture = _picture(source, "The source")
     for box in options.redact.boxes if options.redact else ():
         if not box.clipped(Box.of_size(picture.size)).area:
@@ -101,6 +101,11 @@ def edit_request(source: object, prompt: str, given: dict[str, Any]) -> EditRequ
     return EditRequest(options.model_copy(update=others), model, picture, parent)
 
 
+def check_reference_count(count: int) -> None:
+    if count > MAX_REFERENCES:
+        raise InvalidRequestError(f"No model takes {count} references.", "Pass fewer.")
+
+
 def _picture(given: object, role: str) -> Source:
     return given._as_source() if isinstance(given, Result) else take_in(given, role)
 
@@ -114,7 +119,7 @@ def _checked(options: GenerateOptions) -> GenerateOptions:
             f"The prompt has {len(prompt):,} characters, and the limit is {MAX_PROMPT_LENGTH:,}.",
             "Shorten it.",
         )
-    if re.search("[\ud800-\udfff]", prompt):
+    if HALF_CHARACTER.search(prompt):
         raise InvalidRequestError("The prompt holds half of a character.", "Type or paste it again.")
     if holds_api_key(prompt):
         raise InvalidRequestError(

@@ -173,12 +173,21 @@ class Result(_Frozen):
 
         return as_bundle(self)
 
-    def _first(self) -> Output:
+    @property
+    def _model_name(self) -> str:
+        return f"{self.provider}:{self.model}"
+
+    @property
+    def _provider_words(self) -> str:
+        return "\n".join(filter(None, [self.prompt_feedback, self.response_text]))
+
+    def _first(self, if_none: str = "") -> Output:
+        """`if_none` replaces the usual next step."""
         if not self.outputs:
             reason = self.prompt_feedback or self.response_text or "it gave no reason"
             raise NoImageError(
                 f"{self.provider} returned no image: {reason.rstrip('.')}.",
-                f"Reword the prompt, or try the same one again with take={self.take + 1}.",
+                if_none or f"Reword the prompt, or try the same one again with take={self.take + 1}.",
             )
         return self.outputs[0]
 
@@ -188,7 +197,7 @@ class Result(_Frozen):
         return replace(source, resolved_path=output.path, covered=output.covered)
 
     def _lineage(self) -> Lineage:
-        return Lineage(self.run_id, self._first().number, f"{self.provider}:{self.model}")
+        return Lineage(self.run_id, self._first().number, self._model_name)
 
 
 class GenerateResult(Result):
@@ -221,13 +230,12 @@ class EditResult(Result):
         """The source again. No copy is stored, so it must still be in memory or unchanged on disk."""
         if self._source_in_memory:
             return self._source_in_memory
-        from ._store import Store
+        from ._history.lineage import parent_of
 
+        if parent := parent_of(self):
+            return parent._as_source()
         with contextlib.suppress(ImageToolsError):
-            if self.parent_id:
-                source = Store.current().load(self.parent_id).pick(self.parent_number or 1)._as_source()
-            else:
-                source = sources.take_in(self.source.resolved_path)
+            source = sources.take_in(self.source.resolved_path)
             if source.digest == self.source.digest:
                 return source
         raise StoreError(

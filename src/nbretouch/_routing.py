@@ -1,4 +1,4 @@
-"""Which provider and model a request goes to, and whether they can do it."""
+"""Which provider and model a request goes to, whether they can do it, and for about how much."""
 
 from ._errors import InvalidRequestError
 from ._providers.base import BaseProvider, Provider
@@ -27,6 +27,17 @@ def route(request: Request) -> tuple[BaseProvider, Model]:
         seed=options.seed,
     )
     return provider, model
+
+
+def estimate_usd(request: Request) -> float | None:
+    """What making it would set aside, or None for an unpriced model. No picture is decoded."""
+    provider, model = route(request)
+    if not isinstance(provider, Provider):
+        return 0.0
+    from ._prepare import sketch_calls
+
+    prices = [provider.estimate_usd(call) for call in sketch_calls(request, model)]
+    return None if None in prices else sum(filter(None, prices))
 
 
 def _check_for_built_in_editor(request: Request) -> None:

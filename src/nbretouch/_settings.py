@@ -4,6 +4,7 @@ import difflib
 import math
 import os
 import sys
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +65,11 @@ def current_shell() -> Any:
     """The running IPython shell or None, without importing IPython to find out."""
     ipython = sys.modules.get("IPython")
     return ipython.get_ipython() if ipython else None
+
+
+def is_in_cell() -> bool:
+    """Whether this thread can draw in a notebook cell's output."""
+    return hasattr(current_shell(), "kernel") and threading.current_thread() is threading.main_thread()
 
 
 def attach(shell: Any) -> None:

@@ -17,7 +17,7 @@ from typing import Literal
 
 from . import _records as records
 from ._errors import StoreError
-from ._files import is_plain, read_plain, write_whole
+from ._files import expand_home, is_plain, read_plain, write_whole
 from ._providers.base import Reply, ReplyImage
 from ._records import EditRecord, GenerateRecord, KeptImage, KeptReply, Plan
 from ._results import MAX_STORED_BYTES, RUN_ID, EditResult, GenerateResult
@@ -117,7 +117,7 @@ class Store:
     @classmethod
     def current(cls) -> "Store":
         beside, named = notebook_dir(), settings.runtime_dir
-        return cls(beside / Path(named or DEFAULT_NAME).expanduser(), beside, bool(named))
+        return cls(beside / expand_home(named or DEFAULT_NAME), beside, bool(named))
 
     def holds(self, path: Path) -> bool:
         return any(path.resolve().is_relative_to((self.root / shelf).resolve()) for shelf in SHELVES)

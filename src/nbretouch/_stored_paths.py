@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, PlainSerializer, SerializationInfo, ValidationInfo
 
+from ._files import shortened
+
 _BARE_NAME = re.compile(r"[a-z]+(-\d+)+\.[a-z]+")
 
 
@@ -18,15 +20,8 @@ class Place:
     run_folder: Path
     notebook_folder: Path
 
-    def shortened(self, path: Path) -> str:
-        """Relative if under the notebook's folder, so that a shared record names no home directory."""
-        for folder in (self.notebook_folder, self.notebook_folder.resolve()):
-            if path.is_relative_to(folder):
-                return path.relative_to(folder).as_posix()
-        return str(path)
-
     def without_folder(self, text: str) -> str:
-        """A message with the paths in it shortened likewise."""
+        """A message in which paths under the notebook's folder are relative."""
         for folder in (self.notebook_folder, self.notebook_folder.resolve()):
             if folder.name:
                 for prefix in (f"{folder.as_uri()}/", f"{folder}{os.sep}", f"{folder.as_posix()}/"):
@@ -60,7 +55,7 @@ def _write_user_file(path: Path | str, info: SerializationInfo) -> str:
 
             text = from_file_url(text)
         if Path(text).is_absolute():
-            text = info.context.shortened(Path(text))
+            text = shortened(Path(text), info.context.notebook_folder)
     return text.encode(errors="replace").decode()  # a file name need not be valid Unicode; JSON must
 
 

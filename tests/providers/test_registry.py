@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import nbretouch as nr
+from nbretouch._notebook.model_table import model_table
 from nbretouch._providers import catalog, registry
 from nbretouch._providers.registry import choose, get_provider, has_credentials
 
@@ -173,7 +174,7 @@ DOCS = Path(__file__).parents[2] / "docs/providers.md"
 def test_the_docs_table_is_the_catalog(monkeypatch):
     """Every listed model, so that the passing of a date cannot fail the test."""
     monkeypatch.setattr(catalog, "is_retired", lambda model: False)
-    rows = catalog.model_table()
+    rows = model_table()
     lines = [list(rows[0]), ["---"] * len(rows[0]), *(row.values() for row in rows)]
     table = "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
     assert f"\n{table}\n" in DOCS.read_text(encoding="utf-8"), f"Put this in the docs:\n{table}"

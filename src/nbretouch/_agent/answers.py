@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import ConsentError, ImageToolsError, InvalidImageError, InvalidRequestError, NoImageError
+from .._files import expand_home
 from .._keys import scrub
 from .._notebook.card import shown_path
 from .._notebook.markup import plain
+from .._providers.local.refusal import USE_A_MODEL
 from .._providers.registry import choose
 from .._results import Result
 from .._settings import notebook_dir, settings
@@ -21,8 +23,6 @@ _SERVER_SETTINGS = "This server takes them from its start-up options and its env
 _GENERATIVE = "For anything else, ask the user whether they want to set up a generative model."
 
 _FOR_THE_USER = re.compile(r"nr\.|%image_tools|pip install|(another|hosted) model|provider")
-_READ_FROM_PICTURE = re.compile(r'(?<=The nearest match is )".*" (?=at \()', re.DOTALL)
-_NEAREST_RUN = re.compile(r" The nearest is run .*", re.DOTALL)  # it quotes one of the user's own prompts
 _ABSOLUTE_PATH = re.compile(r"""(?<![\w/\\.…])(?!//)(?:[A-Za-z]:)?(?:[/\\]+[^\s/\\"'`,;()]+)+(?=[/\\])""")
 _MOST_WARNINGS = 12
 _LONGEST_READ = 4000
@@ -53,7 +53,7 @@ def failure(error: ImageToolsError, *, is_server: bool) -> Answer:
     if isinstance(error, ConsentError):
         problem, hint = _needs_consent(is_server)
     else:
-        problem, hint = _NEAREST_RUN.sub("", error.problem), _hint(error, is_server)
+        problem, hint = error.problem.replace(error._private, ""), _hint(error, is_server)
     return {"success": False, "error": _private(problem), "setup_hint": _private(hint)}
 
 
@@ -73,8 +73,8 @@ def _needs_consent(is_server: bool) -> tuple[str, str]:
 def _hint(error: ImageToolsError, is_server: bool) -> str:
     """The error's next step was written for the user, so the model is told which steps are not its own."""
     step = error.next_step or "Correct the arguments and call again."
-    if "allow_uploads" in step:  # the built-in editor's refusal ends with how to agree to uploads
-        return " ".join([*(line for line in step.splitlines() if "allow_uploads" not in line), _GENERATIVE])
+    if step.endswith(USE_A_MODEL):  # it says how to agree to uploads
+        return " ".join(step.replace(USE_A_MODEL, _GENERATIVE).splitlines())
     sentences = [step]
     if "may have been billed" in str(error):
         sentences.append("Ask the user before you call again.")
@@ -85,10 +85,9 @@ def _hint(error: ImageToolsError, is_server: bool) -> str:
 
 
 def _private(message: str) -> str:
-    """A message that was written for the user, without folders, keys or text read from the picture."""
-    message = _READ_FROM_PICTURE.sub("", message)
+    """A message that was written for the user, without folders or keys."""
     # These are removed by name, because a pattern cannot tell where a path with spaces ends.
-    folders = [Store.current().root.parent, notebook_dir(), Path("~").expanduser()]
+    folders = [Store.current().root.parent, notebook_dir(), Path(expand_home("~"))]
     spellings = {str(path) for folder in folders for path in (folder, folder.resolve()) if path.name}
     for spelling in sorted(spellings, key=len, reverse=True):
         message = message.replace(spelling, "…")

@@ -10,6 +10,7 @@ from typing import Any
 
 from .._errors import InvalidRequestError
 from .._options import EditOptions, GenerateOptions
+from .._request import HALF_CHARACTER
 from .._settings import settings
 
 EDIT, GENERATE = "image_edit", "image_generate"
@@ -29,7 +30,6 @@ _IN_JSON: dict[str, tuple[Schema, str]] = {
     "mask": ({"type": "string"}, "A path, or inline base64."),
     "references": (_STRINGS, "Each is a path, or inline base64."),
 }
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")  # JSON can spell one, and UTF-8 cannot
 _BOX = re.compile(r"[\s(\[]*" + r"\s*,\s*".join([r"(-?\d{1,9}(?:\.\d+)?)"] * 4) + r"[\s)\]]*")
 
 
@@ -50,7 +50,7 @@ def read_arguments(tool: str, arguments: object) -> dict[str, Any]:
     for name, value in given.items():
         if name not in _properties(tool):
             raise _unknown(str(name), tool)
-        if any(isinstance(part, str) and _HALF_CHARACTER.search(part) for part in as_list(value)):
+        if any(isinstance(part, str) and HALF_CHARACTER.search(part) for part in as_list(value)):
             raise InvalidRequestError(f"`{name}` holds half of a character.", "Write it again.")
     # Models fill in the fields that they do not need with null, "" or [].
     given = {name: value for name, value in given.items() if not _is_blank(value)}

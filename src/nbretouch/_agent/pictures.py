@@ -18,7 +18,6 @@ from .._store import SHELVES, Run
 BASE64_START = r"(?:iVBORw0KGgo|/9j/|UklGR|R0lGOD)"
 """How PNG, JPEG, WebP and GIF files begin in base64."""
 
-_LONGEST_PATH = 4096  # resolving takes time by the square of the length
 _handed_out: set[Path] = set()
 
 
@@ -49,14 +48,14 @@ class Roots:
         """A picture by path, or inline as a data URL or bare base64."""
         if isinstance(given, str) and re.match(rf"\s*{BASE64_START}[\w+/]{{20}}", given):
             given = "data:;base64," + "".join(given.split())
-        if isinstance(given, str) and _is_data_url(given):
+        if isinstance(given, str) and sources.is_data_url(given):
             return sources.take_in(given, role)
         return self.file(given, role)
 
     def file(self, given: object, role: str) -> Source | Result:
         """A picture by path. An earlier output comes back as its result, which knows what was covered."""
         typed = os.fspath(given) if isinstance(given, os.PathLike) else given
-        if not isinstance(typed, str) or len(typed) > _LONGEST_PATH or _is_data_url(typed):
+        if not isinstance(typed, str) or len(typed) > paths.LONGEST_PATH or sources.is_data_url(typed):
             raise InvalidImageError(f"{role} is not a path.", "Pass the path of one picture, as a string.")
         if re.match(r"\s*(?!file:)[a-z][a-z0-9+.-]+://", typed, re.IGNORECASE):
             raise InvalidImageError(
@@ -135,7 +134,3 @@ def _from_notebook(typed: str) -> Path:
 
 def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))
-
-
-def _is_data_url(text: str) -> bool:
-    return text.lstrip()[:5].lower() == "data:"

@@ -6,7 +6,7 @@ from typing import Any
 
 from .._errors import InvalidRequestError
 from .._options import EditOptions, Redaction, parse
-from .._request import MAX_REFERENCES, EditRequest, edit_request
+from .._request import EditRequest, check_reference_count, edit_request
 from .._results import EditResult
 from .._settings import settings
 from .arguments import as_list
@@ -25,8 +25,7 @@ class Scope:
         given = dict(arguments)
         source = self.roots.file(given.pop("source_path"), "The source")
         references = as_list(given.get("references", ()))
-        if len(references) > MAX_REFERENCES:  # before any of them is read
-            raise InvalidRequestError(f"No model takes {len(references)} references.", "Pass fewer.")
+        check_reference_count(len(references))  # before any of them is read
         given["references"] = [self.roots.picture(r, f"Image {n}") for n, r in enumerate(references, 2)]
         if "mask" in given:
             given["mask"] = self.roots.picture(given["mask"], "The mask")

@@ -12,7 +12,7 @@ from .. import _loop as loop
 from .. import _pipeline as pipeline
 from .._calling import Caller
 from .._commit import NOT_STORED
-from .._errors import ImageToolsError, InvalidRequestError, NoImageError, StoreError
+from .._errors import ImageToolsError, InvalidRequestError, StoreError
 from .._notebook.waiting import Waiting
 from .._providers.registry import choose
 from .._request import Request, generate_request
@@ -93,12 +93,7 @@ async def answer(name: str, arguments: object, scope: Scope, caller: Caller) -> 
     try:
         request = await asyncio.to_thread(_request, name, arguments, scope)
         result = await _next_take(request, scope, caller)
-        if not result.outputs:
-            reason = result.prompt_feedback or result.response_text or "it gave no reason"
-            raise NoImageError(
-                f"{result.provider} returned no image: {reason.rstrip('.')}.",
-                "It may have been billed, and the same prompt may well be refused again.",
-            )
+        result._first(if_none="It may have been billed, and the same prompt may well be refused again.")
     except ImageToolsError as error:
         return answers.failure(error, is_server=scope.is_server)
     hand_out(result)

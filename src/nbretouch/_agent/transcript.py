@@ -18,8 +18,7 @@ from .calls import ToolCall, find_calls
 from .pictures import BASE64_START
 
 _FINISHED = (None, "completed", "success", "done")
-_COLOURS = {"failed": "220,38,38", "malformed": "220,38,38", "interrupted": "217,119,6"}
-_GREY = "128,128,128"
+_COLOURS = {"failed": markup.RED, "malformed": markup.RED, "interrupted": markup.AMBER}
 _INLINE_PICTURE = re.compile(rf"(?:(?<=;base64,)|{BASE64_START})[\w+/=\\-]{{40,}}(?:\r?\n[\w+/=-]{{40,}})*")
 
 
@@ -95,11 +94,12 @@ def _stored_result(call: ToolCall) -> Result | None:
 def _row(call: ToolCall, status: str, note: str) -> tuple[str, str]:
     parts = [("Arguments", call.arguments), ("Result", call.result), *call.added.items()]
     sections = [(markup.plain(label), _in_full(value)) for label, value in parts if value is not None]
-    colour = _COLOURS.get(status, _GREY)
+    colour = _COLOURS.get(status, markup.GREY)
     badge = f"padding:1px 8px;border-radius:9px;font-size:.88em;background-color:rgba({colour},.22)"
     block = (
-        f"margin:2px 0 0;padding:6px 10px;border-radius:6px;background-color:rgba({_GREY},.1);color:inherit;"
-        "font-size:.92em;line-height:1.4;white-space:pre-wrap;word-break:normal;overflow-wrap:anywhere"
+        f"margin:2px 0 0;padding:6px 10px;border-radius:6px;background-color:rgba({markup.GREY},.1);"
+        "color:inherit;font-size:.92em;line-height:1.4;white-space:pre-wrap;word-break:normal;"
+        "overflow-wrap:anywhere"
     )
     html = markup.card(
         f'<div><b>{markup.escape(call.name)}</b> <span style="{badge}">{markup.escape(status)}</span></div>',

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .._errors import ImageToolsError, InvalidImageError, InvalidRequestError
-from .._files import expand_home
+from .._files import expand_home, natural_order
 from .._imaging.paths import PICTURE_SUFFIXES
 from .._imaging.sources import take_in
 from .._results import Result
@@ -52,7 +52,7 @@ def _flattened(sources: object) -> Iterator[object]:
     if isinstance(sources, Mapping):
         raise InvalidRequestError("`sources` is a mapping.", "Pass its `.keys()` or its `.values()`.")
     if isinstance(sources, Set) and not isinstance(sources, type({}.keys())):
-        sources = sorted(sources, key=lambda item: _natural(str(item)))
+        sources = sorted(sources, key=lambda item: natural_order(str(item)))
     if isinstance(sources, getattr(sys.modules.get("numpy"), "ndarray", ())):
         if sources.dtype.kind in "OU":  # type: ignore[attr-defined]
             sources = sources.ravel().tolist()  # type: ignore[attr-defined]
@@ -84,7 +84,7 @@ def _expanded(typed: str) -> list[str]:
         str(path) for path in found if not path.is_dir() and (path.parent not in own or store.holds(folder))
     ]
     if pictures:
-        return sorted(pictures, key=_natural)
+        return sorted(pictures, key=natural_order)
     if not re.search(r"[*?]", pattern):
         return [typed]  # a missing file with a bracket in its name
     raise _nothing_in(typed, folder)
@@ -99,8 +99,3 @@ def _nothing_in(typed: str, folder: Path) -> ImageToolsError:
 
 def _is_url(item: object, start: str) -> bool:
     return isinstance(item, str) and bool(re.match(rf"\s*({start})", item, re.IGNORECASE))
-
-
-def _natural(name: str) -> tuple[list[str], str]:
-    """So that photo-2 comes before photo-10, on every system."""
-    return re.split(r"[/\\]", re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())), name

@@ -14,7 +14,7 @@ from .._providers.base import Provider
 from .._providers.registry import choose
 from .._request import EditRequest, edit_request
 from .._results import Result
-from .._routing import route
+from .._routing import estimate_usd, route
 from .._settings import settings
 from .inputs import Input, gather
 from .outcomes import Estimate, Failure, Label
@@ -56,7 +56,7 @@ def plan(sources: object, prompts: object, models: object, options: dict[str, An
         gather(sources), enumerate(prompt_list), enumerate(model_list)
     ):
         parent = item.picture
-        inherited = f"{parent.provider}:{parent.model}" if isinstance(parent, Result) else None
+        inherited = parent._model_name if isinstance(parent, Result) else None
         if (p, m, inherited) not in variants:
             own = options | {"model": model or inherited}
             variants[p, m, inherited] = own, edit_request(_ANY_PICTURE, prompt, own)
@@ -109,7 +109,7 @@ def _check(templates: Sequence[EditRequest]) -> None:
         return
     consent.require(provider)
     provider.check_credentials()
-    if settings.budget_usd is not None and _price(templates[0]) is None:
+    if settings.budget_usd is not None and estimate_usd(templates[0]) is None:
         budget.reserve(f"{model.provider}:{model.name}", [None])
 
 
@@ -139,21 +139,11 @@ def estimate(jobs: Sequence[Job]) -> Estimate:
         if lookup.key in seen or lookup.is_free():
             replays += 1
         else:
-            prices.append(_price(request))
+            prices.append(estimate_usd(request))
         seen.add(lookup.key)
     left = None if settings.budget_usd is None else max(settings.budget_usd - budget.spent(), 0)
     total = round(sum(filter(None, prices)), 9)
     return Estimate(len(jobs), replays, total, prices.count(None), tuple(failures), left)
-
-
-def _price(request: EditRequest) -> float | None:
-    provider, model = route(request)
-    if not isinstance(provider, Provider):
-        return 0.0
-    from .._prepare import sketch_calls
-
-    prices = [provider.estimate_usd(call) for call in sketch_calls(request, model)]
-    return None if None in prices else sum(filter(None, prices))
 
 
 def where_it_runs(model: str | None) -> Literal["provider", "device", "editor", "nowhere"]:

@@ -143,14 +143,14 @@ class Batch(Sequence[Outcome]):
                 yield row | {"error": outcome.message}, None
                 continue
             row |= {
-                "model": f"{outcome.provider}:{outcome.model}",
+                "model": outcome._model_name,
                 "run_id": outcome.run_id,
                 "replayed": outcome.replayed,
                 "cost_usd": None if (cost := outcome.usage.cost_usd) is None else round(float(cost), 9),
                 "warnings": " ".join(warning.code for warning in outcome.warnings) or None,
             }
             if not outcome.outputs:
-                yield row | {"error": outcome.prompt_feedback or outcome.response_text}, None
+                yield row | {"error": outcome._provider_words or None}, None
             for output in outcome.outputs:
                 path = output.path and str(output.path)
                 yield row | {"image": output.number, "path": path, **output.model_dump(include=_SIZE)}, output

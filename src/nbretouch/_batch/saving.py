@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import StoreError
-from .._files import expand_home
+from .._files import expand_home, file_name
 from .._imaging.decoding import extension
 from .._notebook.markup import plain
-from .._notebook.tiles import file_name
 from .._results import Output
 from .._saving import write_out
 from .outcomes import Label

@@ -16,19 +16,20 @@ def chain_of(result: Result) -> list[Result]:
 
     If an earlier run is no longer stored, the chain starts after it.
     """
-    store = Store.current()
-    # The setting may have changed since the result was made.
-    own = [replace(store, root=output.path.parents[2]) for output in result.outputs[:1] if output.path]
     chain = {result.run_id: result}
-    while (parent := _parent_of(result, [*own, store])) and parent.run_id not in chain:
+    while (parent := parent_of(result)) and parent.run_id not in chain:
         result = chain[parent.run_id] = parent
     return list(reversed(chain.values()))
 
 
-def _parent_of(result: Result, stores: Iterable[Store]) -> Result | None:
+def parent_of(result: Result) -> Result | None:
+    """The stored output that `result` was made from, if there is one."""
     if not (isinstance(result, EditResult) and result.parent_id):
         return None
-    for store in stores:
+    current = Store.current()
+    # The setting may have changed since the result was made.
+    own = [replace(current, root=output.path.parents[2]) for output in result.outputs[:1] if output.path]
+    for store in (*own, current):
         with contextlib.suppress(ImageToolsError):
             parent = store.load(result.parent_id).pick(result.parent_number or 1)
             # A run that was cleaned away and made again has the same id and another picture.

@@ -8,14 +8,13 @@ from pathlib import Path
 from typing import Any, overload
 
 from .._errors import InvalidRequestError
-from .._files import expand_home
+from .._files import expand_home, shortened
 from .._imaging.sources import take_in
 from .._notebook import gallery
 from .._notebook.tiles import Page
 from .._results import EditResult, GenerateResult, Result
 from .._settings import notebook_dir
 from .._store import Store, readable
-from .._stored_paths import Place
 from .lineage import descendants
 from .listing import newest_first
 
@@ -75,7 +74,7 @@ class History(Sequence[Stored]):
             tests.append(lambda result: all(word in _folded(result.prompt) for word in words))
         if model is not None:
             name = _folded(model, "model").strip()
-            tests.append(lambda result: name in _folded(f"{result.provider}:{result.model}"))
+            tests.append(lambda result: name in _folded(result._model_name))
         if source is not None:
             family = descendants(self._whole, _is_made_from(source))
             tests.append(lambda result: result.run_id in family)
@@ -138,7 +137,7 @@ def _is_made_from(source: object) -> Callable[[EditResult], bool]:
     path = expand_home(str(typed))
     if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
         resolved, beside = Path(path).resolve(), notebook_dir()
-        spellings = {resolved, beside / Place(beside, beside).shortened(resolved)}  # as a record reads back
+        spellings = {resolved, beside / shortened(resolved, beside)}  # as a record reads back
         digest = take_in(resolved).digest  # a copy replays, and leaves no record under its own name
         return lambda result: result.source.resolved_path in spellings or result.source.digest == digest
     return lambda result: part in _folded(result.source.requested_path or "").replace("\\", "/")

@@ -15,12 +15,12 @@ from .decoding import MAX_BYTES
 PICTURE_SUFFIXES = frozenset(
     {".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".heic", ".heif"}
 )
-_LONGEST_PATH = 4096
+LONGEST_PATH = 4096  # resolving takes time by the square of the length
 
 
 def locate(typed: str) -> Path:
     """The absolute path that `typed` means, with links not yet followed."""
-    if len(typed) > _LONGEST_PATH or "\0" in typed or not typed.strip():
+    if len(typed) > LONGEST_PATH or "\0" in typed or not typed.strip():
         raise InvalidImageError(
             "The source is text, but not a path.", "Pass a path, the picture's bytes or a `data:` URL."
         )

@@ -56,7 +56,7 @@ def take_in(given: object, role: str = "The source") -> Source:
     """`role` names a picture that has no path in messages."""
     if isinstance(given, Source):
         return given
-    if isinstance(given, str) and given.lstrip()[:5].lower() == "data:":
+    if isinstance(given, str) and is_data_url(given):
         return from_bytes(_data_url_bytes(given, role), role)
     if isinstance(given, str | os.PathLike):
         return _from_path(os.fsdecode(given))
@@ -80,6 +80,10 @@ def take_in(given: object, role: str = "The source") -> Source:
         f"{role} is of type {type(given).__name__}, which is not a picture.",
         "Pass a path, bytes, a binary file, a PIL image, a NumPy array, a matplotlib figure or a result.",
     )
+
+
+def is_data_url(text: str) -> bool:
+    return text.lstrip()[:5].lower() == "data:"
 
 
 def is_plot(value: object) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from .._files import shortened
 from .._results import EditResult, Output, Result
 from .._settings import notebook_dir
 from . import markup
@@ -11,7 +12,6 @@ from .markup import escape, plain
 
 MOCKUP_NOTE = "Visual edit mockup: a design reference, not code and not a change to any UI."
 _LOCAL_NOTE = "Made on this machine by the built-in editor, which is not generative."
-_GREY = "128,128,128"
 
 
 def as_bundle(result: Result) -> tuple[dict[str, str], dict[str, Any]]:
@@ -54,15 +54,11 @@ def as_text(result: Result) -> str:
 
 
 def shown_path(path: Path) -> str:
-    """Relative to the notebook where it can be, so that a shared notebook names no home directory."""
-    for folder in (notebook_dir(), notebook_dir().resolve()):
-        if path.is_relative_to(folder):
-            return str(path.relative_to(folder))
-    return str(path)
+    return shortened(path, notebook_dir())
 
 
 def _summary(result: Result) -> list[str]:
-    facts = [f"{result.provider}:{result.model}"]
+    facts = [result._model_name]
     if isinstance(result, EditResult):
         earlier = result.parent_id and f"run {result.parent_id}"
         facts.append(f"from {result.source.requested_path or earlier or 'a picture in memory'}")
@@ -82,7 +78,7 @@ def _replay_note(result: Result) -> str:
 def _picture(result: Result, output: Output) -> str:
     if thumbnail := output.thumbnail:
         return markup.picture(thumbnail, _alt(result, output))
-    return markup.callout("No thumbnail. Open the image from its path.", _GREY)
+    return markup.callout("No thumbnail. Open the image from its path.", markup.GREY)
 
 
 def _alt(result: Result, output: Output) -> str:
@@ -113,12 +109,12 @@ def _place(output: Output) -> str:
 
 
 def _provider_words(result: Result) -> str:
-    words = "\n".join(filter(None, [result.prompt_feedback, result.response_text]))
+    words = result._provider_words
     if not result.outputs:
         return markup.callout(
-            f"<b>No image.</b> {escape(words or 'The provider gave no reason.')}", "220,38,38"
+            f"<b>No image.</b> {escape(words or 'The provider gave no reason.')}", markup.RED
         )
-    return markup.callout(escape(words), _GREY) if words else ""
+    return markup.callout(escape(words), markup.GREY) if words else ""
 
 
 def _details(result: Result) -> list[tuple[str, object]]:

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from .._batch.outcomes import Failure, Label, Outcome, summary
+from .._files import file_name
+from .._providers.local.refusal import GUIDE
 from . import markup, tiles
 from .card import MOCKUP_NOTE
 from .markup import escape, plain
@@ -29,7 +31,7 @@ def page(outcomes: Sequence[Outcome], labels: Sequence[Label], number: int) -> t
         return markup.card(
             markup.heading(title),
             markup.quiet(" · ".join(escape(words) for words in shared if words)),
-            *(markup.callout(escape(reason), tiles.RED) for reason in reasons),
+            *(markup.callout(escape(reason), markup.RED) for reason in reasons),
             tiles.grid(cells, columns),
             markup.quiet(escape(f"{turning} {MOCKUP_NOTE}".strip())),
             width=tiles.WIDTH,
@@ -60,15 +62,20 @@ def _reasons(outcomes: Sequence[Outcome]) -> list[str]:
         f"Stopped early, and {count:,} not tried. {plain(message, 500)} Running it again does only the rest."
         for message, count in stops.items()
     ]
-    reasons += [f"{count:,} failed. {plain(message, 360)}" for message, count in others.most_common()]
+    reasons += [f"{count:,} failed. {_brief(message, 360)}" for message, count in others.most_common()]
     more = len(reasons) - _MOST_REASONS
     return reasons[:_MOST_REASONS] + [f"{more:,} more reasons are in .failures."] * (more > 0)
+
+
+def _brief(message: str, limit: int) -> str:
+    """The built-in editor's guide would fill every banner. `raise failure.error` still shows it."""
+    return plain(message.removesuffix(GUIDE).strip(), limit)
 
 
 def _tile(index: int, outcome: Outcome, label: Label, varying: Sequence[str], tiles_on_page: int) -> str:
     first, *rest = [escape(_words(name, outcome, label)) for name in varying or ["source"]]
     if isinstance(outcome, Failure):
-        colour = tiles.GREY if outcome.skipped else tiles.RED
+        colour = markup.GREY if outcome.skipped else markup.RED
         picture, facts = markup.callout(escape(_end(outcome)), colour), []
     else:
         picture, cost = tiles.picture(outcome, tiles_on_page), outcome.usage.cost_usd
@@ -78,12 +85,12 @@ def _tile(index: int, outcome: Outcome, label: Label, varying: Sequence[str], ti
 
 def _words(name: str, outcome: Outcome, label: Label) -> str:
     if name == "model" and not isinstance(outcome, Failure):
-        return "local" if outcome.provider == "local" else plain(f"{outcome.provider}:{outcome.model}", 50)
-    text = tiles.file_name(label.source) if name == "source" else getattr(label, name)
+        return "local" if outcome.provider == "local" else plain(outcome._model_name, 50)
+    text = file_name(label.source) if name == "source" else getattr(label, name)
     return plain(" ".join(text.split()), 70)
 
 
 def _end(outcome: Outcome) -> str:
     if isinstance(outcome, Failure):
-        return "Not tried." if outcome.skipped else plain(f"Failed: {outcome.error}", 110)
+        return "Not tried." if outcome.skipped else _brief(f"Failed: {outcome.error}", 110)
     return outcome.run_id if outcome.outputs else "no image"

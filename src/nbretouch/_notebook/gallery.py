@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from .._files import file_name
 from .._results import EditResult, Result
 from . import markup, tiles
 from .markup import escape, plain
@@ -40,7 +41,7 @@ def _tile(index: int, result: Result, tiles_on_page: int) -> str:
 
 
 def _facts(result: Result) -> list[str]:
-    model = "local" if result.provider == "local" else f"{result.provider}:{result.model}"
+    model = "local" if result.provider == "local" else result._model_name
     return [model, markup.price(result.usage.cost_usd), _origin(result), *tiles.extras(result)]
 
 
@@ -49,7 +50,7 @@ def _origin(result: Result) -> str:
         return "generated"
     if result.parent_id:
         return f"from {result.parent_id}" + (f" image {n}" if (n := result.parent_number or 1) > 1 else "")
-    return f"from {tiles.file_name(result.source.requested_path or 'a picture in memory')}"
+    return f"from {file_name(result.source.requested_path or 'a picture in memory')}"
 
 
 def _one_line(prompt: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from .._reports import Notice
 
+GREY, AMBER, RED = "128,128,128", "217,119,6", "220,38,38"
 LINE = "1px solid rgba(128,128,128,.35)"
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -41,7 +42,7 @@ def quiet(inner_html: str) -> str:
     return f'<div style="opacity:.75;font-size:.92em;margin-top:4px">{inner_html}</div>'
 
 
-def callout(inner_html: str, colour: str = "217,119,6") -> str:
+def callout(inner_html: str, colour: str = AMBER) -> str:
     style = f"margin-top:8px;padding:5px 10px;border-left:3px solid rgb({colour});border-radius:3px"
     return f'<div style="{style};background-color:rgba({colour},.12);white-space:pre-wrap">{inner_html}</div>'
 

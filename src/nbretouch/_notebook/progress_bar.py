@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from .._settings import current_shell
+from .._settings import is_in_cell
 from . import markup
 from .markup import escape
 
@@ -18,7 +18,7 @@ _REDRAW_SECONDS = 0.5
 class ProgressBar:
     def __init__(self, total: int) -> None:
         is_main = threading.current_thread() is threading.main_thread()
-        self._in_cell = is_main and hasattr(current_shell(), "kernel")
+        self._in_cell = is_in_cell()
         self._in_terminal = is_main and not self._in_cell and bool(sys.stderr and sys.stderr.isatty())
         self._total = total
         self._started = self._drawn_at = time.monotonic()

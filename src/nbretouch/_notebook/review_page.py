@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .._files import file_name
 from .._results import EditResult, Output, Result
-from . import markup, tiles
+from . import markup
 from .card import MOCKUP_NOTE
 from .markup import escape
 
@@ -40,7 +41,7 @@ def review_page(steps: Sequence[Step]) -> str:
     results = list({step.result.run_id: step.result for step in steps}.values())
     first, numbers = results[0], {result.run_id: n for n, result in enumerate(results, 1)}
     name = isinstance(first, EditResult) and first.source.requested_path
-    title = escape(f"Edits of {tiles.file_name(name)}" if name else first.prompt, 120)
+    title = escape(f"Edits of {file_name(name)}" if name else first.prompt, 120)
     costs = [result.usage.cost_usd for result in results]
     total = sum(filter(None, costs))
     facts = [
@@ -54,7 +55,7 @@ def review_page(steps: Sequence[Step]) -> str:
         [
             f"{_HEAD}<title>{title}</title>\n<h1>{title}</h1>",
             markup.quiet(" · ".join(filter(None, facts))),
-            markup.callout(MOCKUP_NOTE, tiles.GREY) if isinstance(results[-1], EditResult) else "",
+            markup.callout(MOCKUP_NOTE, markup.GREY) if isinstance(results[-1], EditResult) else "",
             markup.callout("Earlier steps are no longer stored.") if is_cut else "",
             *(_section(step, numbers[step.result.run_id]) for step in steps),
             "</html>\n",
@@ -68,7 +69,7 @@ def _section(step: Step, number: int) -> str:
     if output:
         heading = f"<span>{number}</span>{escape(result.prompt)}"
         facts = [
-            "built-in editor" if result.provider == "local" else f"{result.provider}:{result.model}",
+            "built-in editor" if result.provider == "local" else result._model_name,
             f"{output.width}×{output.height}",
             f"image {output.number}" if output.number > 1 or len(result.outputs) > 1 else "",
             f"run {result.run_id}",

@@ -7,12 +7,12 @@ from IPython.display import display
 from .. import _consent as consent
 from .._budget import spent
 from .._errors import ImageToolsError, InvalidRequestError
-from .._providers.catalog import model_table
 from .._providers.local.operations import describe_operations
 from .._providers.registry import choose, get_provider, has_credentials, provider_names
 from .._settings import settings
 from .._store import Store
 from . import markup
+from .model_table import model_table
 
 COMMANDS = ("allow", "revoke", "on", "off", "models")
 

@@ -15,8 +15,6 @@ from . import markup
 from .markup import escape
 
 WIDTH = 980
-GREY = "128,128,128"
-RED = "220,38,38"
 
 _PICTURE_BYTES = 100_000
 """For all of a page's pictures. In base64 and with captions, a page is about the size of one card."""
@@ -66,12 +64,12 @@ def lines(*inner_html: str) -> str:
 
 def picture(result: Result, tiles_on_page: int) -> str:
     if not result.outputs:
-        reason = result.prompt_feedback or result.response_text or "The provider gave no reason."
-        return markup.callout(f"<b>No image.</b> {escape(reason, 120)}", RED)
+        reason = result._provider_words or "The provider gave no reason."
+        return markup.callout(f"<b>No image.</b> {escape(reason, 120)}", markup.RED)
     bounds = _LARGE if tiles_on_page <= 6 else _SMALL
     small = _shrunk(result.outputs[0].thumbnail or b"", bounds, _PICTURE_BYTES // tiles_on_page)
     if small is None:
-        return markup.callout("No thumbnail.", GREY)
+        return markup.callout("No thumbnail.", markup.GREY)
     return markup.picture(small, markup.plain(result.prompt, 60), _HEIGHT)
 
 
@@ -82,11 +80,6 @@ def extras(result: Result) -> list[str]:
         *([f"take {result.take}"] if result.take > 1 else []),
         *([markup.counted(len(result.warnings), "warning")] if result.warnings else []),
     ]
-
-
-def file_name(path: str) -> str:
-    """The last part of a path, whichever system wrote it."""
-    return path.replace("\\", "/").rpartition("/")[2]
 
 
 def _shrunk(thumbnail: bytes, bounds: tuple[int, int], max_bytes: int) -> bytes | None:

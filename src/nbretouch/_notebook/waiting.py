@@ -1,14 +1,13 @@
 """The output that shows while a blocking call runs. Only the cell's own thread draws it."""
 
 import contextlib
-import threading
 import time
 from typing import Any, Self
 
 from .._calling import Caller
 from .._errors import InvalidImageError
 from .._reports import Progress
-from .._settings import current_shell
+from .._settings import is_in_cell
 from . import markup
 
 _QUIET_SECONDS = 0.5
@@ -17,9 +16,8 @@ _QUIET_SECONDS = 0.5
 
 class Waiting:
     def __init__(self) -> None:
-        in_cell = hasattr(current_shell(), "kernel") and threading.current_thread() is threading.main_thread()
-        self.caller = Caller(self._note, wants_partial_images=in_cell)
-        self._in_cell = in_cell
+        self._in_cell = is_in_cell()
+        self.caller = Caller(self._note, wants_partial_images=self._in_cell)
         self._started = time.monotonic()
         self._activity = "Working"
         self._partial_image: bytes | None = None

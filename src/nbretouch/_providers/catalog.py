@@ -9,7 +9,7 @@ from .capabilities import ImagePrice, Model, PixelSizes, Retirement, TokenPrice
 _PNG_JPEG_WEBP = ("image/png", "image/jpeg", "image/webp")
 _FORMATS = ("png", "jpeg", "webp")
 _BACKGROUNDS = ("auto", "opaque", "transparent")
-_FREE = ImagePrice(0.0)
+FREE = ImagePrice(0.0)
 
 
 def _tiers(*names: str) -> dict[str, int]:
@@ -154,7 +154,7 @@ def _routed(author: str, model: Model) -> Model:
     return replace(model, provider="openrouter", name=f"{author}/{model.name}", takes_mask=False, max_n=1)
 
 
-_CODEX = Model("codex", "gpt-image-2", backgrounds=_BACKGROUNDS, max_inputs=5, price=_FREE)
+_CODEX = Model("codex", "gpt-image-2", backgrounds=_BACKGROUNDS, max_inputs=5, price=FREE)
 _DIFFUSERS = Model(
     "diffusers",
     "black-forest-labs/FLUX.2-klein-4B",
@@ -165,11 +165,11 @@ _DIFFUSERS = Model(
     takes_seed=True,
     max_inputs=4,
     max_n=10,
-    price=_FREE,
+    price=FREE,
 )
 
 _CURRENT = [
-    Model("local", "editor", output_formats=_FORMATS, price=_FREE),
+    Model("local", "editor", output_formats=_FORMATS, price=FREE),
     *_OPENAI,
     *(replace(model, provider="openai-responses", max_n=1) for model in _OPENAI),
     *(_served_by("azure", model) for model in [*_GPT_IMAGE_2_5, replace(_GPT_IMAGE_2, name="gpt-image-2")]),
@@ -250,7 +250,7 @@ def find(provider: str, name: str) -> Model:
     model = listed(provider, name)
     if model is None:
         usual = _USUAL[provider]
-        price = _FREE if usual.price is _FREE else None
+        price = FREE if usual.price is FREE else None
         return replace(usual, provider=provider, name=name, known=False, price=price)
     if model.retirement and is_retired(model):
         raise InvalidRequestError(
@@ -258,41 +258,3 @@ def find(provider: str, name: str) -> Model:
             f"Use its successor, {provider}:{model.retirement.successor}.",
         )
     return model
-
-
-def model_table() -> list[dict[str, str]]:
-    """One row of display text for each current model."""
-    return [_row(model) for model in current_models()]
-
-
-def _row(model: Model) -> dict[str, str]:
-    notes = ["default"] if model.name == default_model(model.provider) else []
-    notes += ["previews"] if model.streams else []
-    notes += [f"retires {model.retirement.on}"] if model.retirement else []
-    return {
-        "Model": f"{model.provider}:{model.name}",
-        "Sizes": _sizes(model),
-        "Inputs": str(model.max_inputs),
-        "Options": ", ".join(model.options),
-        "Price": _price(model),
-        "Notes": ", ".join(notes),
-    }
-
-
-def _sizes(model: Model) -> str:
-    if rule := model.pixel_sizes:
-        return f"any up to {rule.max_area / 1e6:.1f} MP"
-    return f"{', '.join(model.tiers)} in {len(model.ratios)} ratios" if model.ratios else "follows the input"
-
-
-def _price(model: Model) -> str:
-    price = model.price
-    if price is None:
-        return "unknown"
-    if price is _FREE:
-        return "in your plan" if model.provider == "codex" else "free"
-    if isinstance(price, ImagePrice):
-        return f"{price.usual:.2f} USD an image"
-    if model.tiers:
-        return f"{price.allowance['1K'] * price.image_out / 1e6:.3f} USD an image at 1K"
-    return f"{price.image_out:g} USD a million output tokens"

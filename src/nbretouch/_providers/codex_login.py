@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from .._errors import CredentialsError
+from .._files import expand_home
 from .documents import dig
 from .hosted import header_value, setting
 
@@ -15,7 +16,7 @@ _CLAIMS = "https://api.openai.com/auth"
 
 def read_login() -> tuple[str, dict[str, str]]:
     """The access token, and the headers that go with it."""
-    path = Path(setting("CODEX_HOME") or "~/.codex").expanduser() / "auth.json"
+    path = Path(expand_home(setting("CODEX_HOME") or "~/.codex")) / "auth.json"
     try:
         saved = json.loads(path.read_bytes())
     except (OSError, ValueError):

@@ -19,9 +19,9 @@ def find_element(image: Image.Image, text: str) -> Box:
     lines = read_text(image)
     matches = closest(find_matches(lines, text) or find_matches(lines, text.strip("\"'“”‘’ ")))
     if not matches:
+        problem, quoted = describe_missing(image, lines, text)
         raise InvalidRequestError(
-            describe_missing(image, lines, text),
-            "Give whole words as they appear, or a box (left, top, right, bottom).",
+            problem, "Give whole words as they appear, or a box (left, top, right, bottom).", private=quoted
         )
     pixels = flattened(image)
     boxes = [_element_box(pixels, match) for match in matches]

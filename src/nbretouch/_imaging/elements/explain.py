@@ -11,7 +11,10 @@ from .matching import nearest_text
 _MOST_LISTED = 6
 
 
-def describe_missing(image: Image.Image, lines: Sequence[Line], text: str, place: str = "picture") -> str:
+def describe_missing(
+    image: Image.Image, lines: Sequence[Line], text: str, place: str = "picture"
+) -> tuple[str, str]:
+    """The problem, and the part of it that quotes the picture."""
     from ..secrets import find_sensitive
 
     secrets = [box for finding in find_sensitive(image) for box in finding.boxes] if lines else []
@@ -19,8 +22,9 @@ def describe_missing(image: Image.Image, lines: Sequence[Line], text: str, place
     nearest = nearest_text(harmless, text)
     problem = f'The text "{text}" was not found in the {place}.'
     if nearest:
-        return f'{problem} The nearest match is "{nearest.text}" at {tuple(nearest.box)}.'
-    return problem if lines else f"{problem} No text could be read there."
+        quoted = f'"{nearest.text}" '
+        return f"{problem} The nearest match is {quoted}at {tuple(nearest.box)}.", quoted
+    return problem if lines else f"{problem} No text could be read there.", ""
 
 
 def list_boxes(boxes: Sequence[Box]) -> str:

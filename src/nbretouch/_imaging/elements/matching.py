@@ -125,7 +125,7 @@ def nearest_text(lines: Sequence[Line], text: str) -> Words | None:
     """The line, or the words of one, that most resemble `text`."""
     matcher = difflib.SequenceMatcher(b=text.casefold(), autojunk=False)
     count = len(text.split())
-    best, best_score = None, 0.3
+    best, best_score = None, 0.5
     for line in lines:
         words = Words.of(line).split()
         windows = zip(words, words[max(count - 1, 0) :], strict=False)

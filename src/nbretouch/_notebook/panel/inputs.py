@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from ..._errors import InvalidImageError, StoreError
-from ..._files import write_whole
+from ..._files import file_name, write_whole
 from ..._imaging import decoding
 from ..._imaging.paths import check_length
 from ..._settings import notebook_dir
@@ -54,7 +54,7 @@ def keep(data: bytes, name: str) -> Path:
 
 
 def _safe_stem(name: str) -> str:
-    stem = re.split(r"[/\\]", name)[-1].rsplit(".", 1)[0]
+    stem = file_name(name).rsplit(".", 1)[0]
     stem = re.sub(r"[^\w.()+ -]+", " ", stem)[:50].strip(". ")
     return f"_{stem}" if _WINDOWS_DEVICES.match(stem) else stem or "picture"
 

@@ -4,7 +4,6 @@ import contextlib
 import functools
 import itertools
 import os
-import re
 import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from IPython.display import Image as DisplayImage
 from PIL import Image
 
 from ..._errors import InvalidImageError
+from ..._files import natural_order
 from ..._history import history, load
 from ..._imaging import decoding
 from ..._imaging.paths import PICTURE_SUFFIXES, read_picture_file
@@ -109,8 +109,8 @@ class Picker:
                 f"This folder cannot be read: {error.strerror}.", "Choose another."
             ) from None
         return [
-            *(Item("folder", f"{folder}/{name}", name) for name in sorted(folders, key=_natural)),
-            *(Item("file", f"{folder}/{name}", name) for name in sorted(files, key=_natural)),
+            *(Item("folder", f"{folder}/{name}", name) for name in sorted(folders, key=natural_order)),
+            *(Item("file", f"{folder}/{name}", name) for name in sorted(files, key=natural_order)),
         ]
 
 
@@ -139,14 +139,9 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
         return False
 
 
-def _natural(name: str) -> str:
-    """So that 2 sorts before 10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.casefold())
-
-
 def _variables() -> list[Item]:
     names = [name for name, value in variables().items() if _is_picture(value)]
-    return [Item("variable", name, name) for name in sorted(names, key=_natural)]
+    return [Item("variable", name, name) for name in sorted(names, key=natural_order)]
 
 
 def _is_picture(value: object) -> bool:

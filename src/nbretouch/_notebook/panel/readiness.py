@@ -5,11 +5,10 @@ from typing import Any
 from ... import _consent as consent
 from ..._errors import CredentialsError, ImageToolsError, InvalidRequestError
 from ..._lookup import Lookup
-from ..._prepare import sketch_calls
 from ..._providers.base import BaseProvider
 from ..._providers.registry import choose, get_provider, has_credentials, model_names, provider_names
 from ..._request import EditRequest, Request
-from ..._routing import route
+from ..._routing import estimate_usd, route
 from ..._settings import settings
 from ..markup import dollars, plain
 
@@ -35,7 +34,7 @@ def verdict(request: Request) -> tuple[str, str]:
         return "Replay", "This was made before, so nothing is sent and nothing is charged."
     if settings.replay_only:
         raise NotReadyError("No stored result", "`replay_only` is on, and this request was not made before.")
-    provider, model = route(request)
+    provider, _ = route(request)
     try:
         provider.check_credentials()
     except CredentialsError as error:
@@ -45,13 +44,11 @@ def verdict(request: Request) -> tuple[str, str]:
         raise NotReadyError("Allow uploads to run", problem)
     if provider.base_url() is None:
         return "Run", "Free, on this machine."
-    costs = [provider.estimate_usd(call) for call in sketch_calls(request, model)]
-    note = "Price unknown." if None in costs else f"Estimated cost: {dollars(sum(filter(None, costs)))}."
-    is_damaged = any(run.is_finished for run in lookup.store.runs_for(lookup.shelf, lookup.key))
-    return (
-        "Run",
-        f"The stored result of this request is damaged, so it is made again. {note}" if is_damaged else note,
-    )
+    cost = estimate_usd(request)
+    note = "Price unknown." if cost is None else f"Estimated cost: {dollars(cost)}."
+    if lookup.has_record():
+        note = f"The stored result of this request is damaged, so it is made again. {note}"
+    return "Run", note
 
 
 def default_model() -> str:

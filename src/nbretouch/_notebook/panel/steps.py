@@ -24,9 +24,8 @@ class Step:
 
     def describe(self) -> dict[str, Any]:
         result = self.result
-        words = "\n".join(filter(None, [result.prompt_feedback, result.response_text]))
         take = [f"take {result.take}"] if result.take > 1 else []
-        facts = [f"{result.provider}:{result.model}", *take, markup.price(result.usage.cost_usd)]
+        facts = [result._model_name, *take, markup.price(result.usage.cost_usd)]
         outputs = [
             choice.describe() | {"number": output.number, "pair": self.pairs and self.pairs[index].describe()}
             for index, (choice, output) in enumerate(zip(self.outputs, result.outputs, strict=True))
@@ -37,7 +36,7 @@ class Step:
             "summary": markup.plain(" · ".join([*facts, *["replayed"] * result.replayed])),
             "origin": self.origin and self.origin.describe(),
             "outputs": outputs,
-            "words": markup.plain(words),
+            "words": markup.plain(result._provider_words),
             "warnings": [markup.plain(warning.message, 600) for warning in result.warnings[:12]],
             "note": card.MOCKUP_NOTE if isinstance(result, EditResult) else "",
             "can_repeat": self.recipe is not None and result.provider != "local",

@@ -168,7 +168,8 @@ def _not_found(page: Page, target: Target) -> InvalidRequestError:
         if not reading.text or not _allowed(page, reading.text):
             continue
         if reading.near and not find_matches(page.lines, reading.near):
-            return refusal(describe_missing(page.source, page.lines, reading.near))
+            problem, quoted = describe_missing(page.source, page.lines, reading.near)
+            return refusal(problem, private=quoted)
         if reading.kind == "panel":
             return refusal(f"“{target.phrase}” has no edge that could be found.", "Give it as a region.")
         if reading.colour:
@@ -180,4 +181,5 @@ def _not_found(page: Page, target: Target) -> InvalidRequestError:
         hint = "Name it by its text, or give a region."
         return refusal(f"“{target.phrase}” could not be found in the {place}.", hint)
     lines = [line for line in page.lines if line.box.clipped(page.workspace).area]
-    return refusal(describe_missing(page.source, lines, min(texts, key=len), place))
+    problem, quoted = describe_missing(page.source, lines, min(texts, key=len), place)
+    return refusal(problem, private=quoted)

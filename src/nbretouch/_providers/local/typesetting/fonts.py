@@ -12,6 +12,8 @@ from pathlib import Path
 
 from PIL import ImageFont
 
+from ...._files import expand_home
+
 # Matched against file names, so that a machine with thousands of fonts opens only a few dozen.
 _COMMON = re.compile(
     r"(inter(display|variable)?|roboto(mono|condensed)?|opensans|notos(ans|erif)(mono)?"
@@ -108,7 +110,7 @@ def _picture_of(face: Face, character: str) -> bytes:
 
 
 def system_folders() -> list[Path]:
-    home, windows = Path.home(), Path(os.environ.get("WINDIR", "C:/Windows"))
+    home, windows = Path(expand_home("~")), Path(os.environ.get("WINDIR", "C:/Windows"))
     linux = [
         Path("/usr/share/fonts"),
         Path("/usr/local/share/fonts"),
@@ -141,9 +143,8 @@ def _package_folders(name: str) -> list[Path]:
 
 def _font_files(folder: Path) -> list[Path]:
     fonts = (path for path in folder.rglob("*") if path.suffix.lower() in (".ttf", ".otf", ".ttc"))
-    return sorted(
-        path for path in fonts if "lastresort" not in path.stem.lower()
-    )  # it draws only signs for scripts
+    # Last Resort draws only a sign for each script.
+    return sorted(path for path in fonts if "lastresort" not in path.stem.lower())
 
 
 @cache
