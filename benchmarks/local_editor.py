@@ -58,7 +58,7 @@ def median_ms(edit, prompt):
 
 
 def speed():
-    image = Image.open(DASHBOARD).convert("RGB")
+    image = np.asarray(Image.open(DASHBOARD).convert("RGB"))
     start = time.perf_counter()
     read_text(image)
     print(f"Loading the reader and reading the page: {time.perf_counter() - start:.2f} s\n")
@@ -74,6 +74,7 @@ def speed():
 
 
 def likeness():
+    from support import on_images
     from support.browser import chromium
     from support.mockup_pages import CHANGES, as_jpeg, compare, render
 
@@ -84,7 +85,7 @@ def likeness():
             for saved_as, source in (("PNG", rendering.before), ("JPEG", as_jpeg(rendering.before))):
                 for change in CHANGES:
                     try:
-                        edited = edit_picture(source, [change.prompt], None).image
+                        edited = on_images.edit_picture(source, [change.prompt], None).image
                     except nr.InvalidRequestError:
                         edited = source  # a refusal counts as no better than nothing
                     outcome = compare(source, edited, rendering, change, scale)

@@ -18,9 +18,8 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from nbretouch._imaging.geometry import Box
-from nbretouch._imaging.secrets import find_sensitive
 from nbretouch._imaging.secrets.scan import find_in_lines
-from nbretouch._imaging.text import Line, warm_up
+from nbretouch._imaging.text import Line
 from nbretouch._imaging.text.reader import forget
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -56,7 +55,7 @@ def stock_findings(stock, image):
 
 
 def first_call(setup, picture):
-    code = f"{setup}; from PIL import Image; read(Image.open({str(picture)!r}).convert('RGB'))"
+    code = f"{setup}; import numpy, PIL.Image; read(numpy.asarray(PIL.Image.open({str(picture)!r})))"
     start = time.perf_counter()
     subprocess.run([sys.executable, "-c", code], check=True)
     return time.perf_counter() - start
@@ -80,6 +79,7 @@ def main():
 
     from support import secret_pages_held_out, secret_pages_tuning
     from support.browser import chromium
+    from support.on_images import find_sensitive
     from support.secret_pages import render, score
 
     with chromium() as browser:
@@ -88,7 +88,6 @@ def main():
             for name, module in [("tuning", secret_pages_tuning), ("held out", secret_pages_held_out)]
         }
     stock = RapidOCR(params={"Global.log_level": "error"})
-    warm_up()
 
     print("| Picture | Scan | Stock | Ratio | CPU ratio", end=" ")
     print("| To cover | Missed | Missed on stock | Look-alikes | False covers |")

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from ._imaging.decoding import extension
+from ._imaging.formats import extension
 from ._records import FORMAT, EditRecord, GenerateRecord
 from ._replay import fingerprint
 from ._reports import Notice

@@ -4,10 +4,8 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from ._errors import InvalidImageError, ProviderError
-from ._imaging import decoding, regions, thumbnails
+from ._imaging import decoding, formats, regions, thumbnails
 from ._imaging.covering import painted_over
 from ._imaging.framing import off_canvas
 from ._imaging.geometry import Box, Frame, Size
@@ -54,14 +52,14 @@ def edit_locally(request: EditRequest, model: Model) -> Draft:
 
     options = request.options
     decoded = request.source.decode()
-    region = regions.locate(decoded.image, options.region, options.mask)
+    region = regions.locate(decoded.pixels, options.region, options.mask)
     inside, covered = region.mask if region else None, request.marked_boxes(1)
-    edited = edit_picture(decoded.image, options.instructions, inside, carry=covered)
+    edited = edit_picture(decoded.pixels, options.instructions, inside, carry=covered)
     plan = Plan(model.provider, model.name, covered=covered, region=region.boxes if region else ())
     draft = Draft(plan, [], [*decoded.notices, *edited.warnings], Usage(cost_usd=0), edited.summary)
-    pixels = np.asarray(edited.image)
+    pixels = edited.pixels
     data, media_type = encode(pixels, f"image/{options.output_format or 'png'}")
-    outlined = inside if edited.image.size == decoded.image.size else None
+    outlined = inside if size_of(pixels) == request.source.size else None
     thumbnail = _thumbnail(draft, pixels, edited.carried, outlined, 1)
     draft.pictures.append(Picture(data, media_type, size_of(pixels), thumbnail, edited.carried))
     return draft
@@ -80,11 +78,8 @@ def finish(request: Request, plan: Plan, replies: Sequence[Reply]) -> Draft:
     seen: set[bytes] = set()
     for image in images:
         try:
-            opened = decoding.open_image(image.data, "The reply")
-            media_type, pixels = (
-                decoding.media_type(opened),
-                np.asarray(decoding.as_viewed(opened, "The reply").image),
-            )
+            media_type = formats.media_type(formats.open_image(image.data, "The reply"))
+            pixels = decoding.decode(image.data, "The reply").pixels
         except InvalidImageError:
             draft.warn("unreadable_image", f"{plan.provider} sent something that is not a picture.")
             continue
@@ -118,10 +113,9 @@ class _Lock:
     def of(cls, request: Request, plan: Plan) -> "_Lock | None":
         if not (isinstance(request, EditRequest) and plan.frame and plan.region):
             return None
-        image = request.source.decode().image
-        region, crop = regions.locate(image, plan.region, request.options.mask), plan.frame.crop
+        source = request.source.decode().pixels
+        region, crop = regions.locate(source, plan.region, request.options.mask), plan.frame.crop
         assert region is not None
-        source = np.asarray(image)
         sent = painted_over(source[crop.slices], (box.moved(-crop.left, -crop.top) for box in plan.covered))
         return cls(source, crop, sent, region.mask)
 

@@ -3,14 +3,13 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PIL import Image
 
 from ._errors import InvalidRequestError
-from ._imaging import covering, decoding, regions
+from ._imaging import covering, formats, regions
 from ._imaging.covering import Cover
 from ._imaging.framing import onto_canvas, without_hidden_colour
 from ._imaging.geometry import Box, Frame, frame
-from ._imaging.pixels import encode_to_send, size_of, to_png
+from ._imaging.pixels import Pixels, bounds, encode_to_send, has_alpha, to_png
 from ._imaging.regions import Region
 from ._imaging.sources import Source
 from ._prompt import describe_area, number_references
@@ -43,10 +42,8 @@ def prepare(request: Request, model: Model, uploads: bool) -> Prepared:
 
     options, source = request.options, request.source
     decoded = source.decode()
-    region = regions.locate(decoded.image, options.region, options.mask)
-    crop = (
-        regions.with_context(region.bounds, decoded.image.size) if region else Box.of_size(decoded.image.size)
-    )
+    region = regions.locate(decoded.pixels, options.region, options.mask)
+    crop = regions.with_context(region.bounds, source.size) if region else Box.of_size(source.size)
     shape = choose_shape(model, options, crop.size)
     placed = frame(crop, shape.ratio, shape.upload_pixels)
     notices, covers = list(decoded.notices), []
@@ -56,13 +53,13 @@ def prepare(request: Request, model: Model, uploads: bool) -> Prepared:
         if placed.is_padded:  # asking for the padded shape would stretch an unpadded file
             shape, placed = Shape(options.size), frame(crop, None, shape.upload_pixels)
     else:
-        covers += _covers(request, 1, decoded.image, uploads)
-        images = [_upload(source, decoded.image, covers, placed)]
+        covers += _covers(request, 1, decoded.pixels, uploads)
+        images = [_upload(source, decoded.pixels, covers, placed)]
     for number, reference in enumerate(options.references, 2):
         seen = reference.decode()
-        found = _covers(request, number, seen.image, uploads)
-        whole = frame(Box.of_size(seen.image.size), None, USUAL_UPLOAD_PIXELS)
-        images.append(_upload(reference, seen.image, found, whole))
+        found = _covers(request, number, seen.pixels, uploads)
+        whole = frame(Box.of_size(reference.size), None, USUAL_UPLOAD_PIXELS)
+        images.append(_upload(reference, seen.pixels, found, whole))
         covers += found
         notices += seen.notices
 
@@ -86,7 +83,7 @@ def prepare(request: Request, model: Model, uploads: bool) -> Prepared:
         frame=None if options.sets_shape else placed,
         covered=tuple(box for cover in covers if cover.image == 1 for box in cover.boxes),
         region=region.boxes if region else (),
-        has_transparency=_has_transparency(decoded.image, region),
+        has_transparency=_has_transparency(decoded.pixels, region),
         notices=tuple(notices),
     )
     return Prepared(calls, plan, tuple(covers))
@@ -139,29 +136,29 @@ def _calls(
     )
 
 
-def _covers(request: EditRequest, number: int, image: Image.Image, uploads: bool) -> list[Cover]:
+def _covers(request: EditRequest, number: int, pixels: Pixels, uploads: bool) -> list[Cover]:
     """The whole picture is scanned, because a crop can cut a secret from its label."""
     marked = [Cover("marked area", (box,), number) for box in request.marked_boxes(number)]
-    return marked + _scanned(request, number, image, uploads)
+    return marked + _scanned(request, number, pixels, uploads)
 
 
-def _scanned(request: EditRequest, number: int, image: Image.Image, uploads: bool) -> list[Cover]:
+def _scanned(request: EditRequest, number: int, pixels: Pixels, uploads: bool) -> list[Cover]:
     if request.redaction == "off" or not uploads:
         return []
-    return covering.scan(image, number, personal=request.redaction == "personal", patterns=request.patterns)
+    return covering.scan(pixels, number, personal=request.redaction == "personal", patterns=request.patterns)
 
 
-def _upload(source: Source, image: Image.Image, covers: list[Cover], placed: Frame) -> Upload:
-    visible = without_hidden_colour(np.asarray(image))
+def _upload(source: Source, pixels: Pixels, covers: list[Cover], placed: Frame) -> Upload:
+    visible = without_hidden_colour(pixels)
     covered = covering.painted_over(visible, (box for cover in covers for box in cover.boxes))
     canvas = without_hidden_colour(onto_canvas(covered, placed))
     return Upload(*encode_to_send(canvas, was_lossy=source.is_lossy), placed.canvas)
 
 
-def _has_transparency(image: Image.Image, region: Region | None) -> bool:
-    if image.mode != "RGBA":
+def _has_transparency(pixels: Pixels, region: Region | None) -> bool:
+    if not has_alpha(pixels):
         return False
-    return region is None or bool((np.asarray(image.getchannel("A"))[region.mask] < 255).any())
+    return region is None or bool((pixels[..., 3][region.mask] < 255).any())
 
 
 def _mask(request: EditRequest, region: Region, covers: list[Cover], placed: Frame, uploads: bool) -> Upload:
@@ -169,9 +166,9 @@ def _mask(request: EditRequest, region: Region, covers: list[Cover], placed: Fra
     shown = region.mask * np.uint8(255)
     if painted := request.options.mask:
         covers = [cover for cover in covers if cover.image == 1]
-        covers += _scanned(request, 1, Image.fromarray(shown).convert("RGB"), uploads)
+        covers += _scanned(request, 1, np.dstack([shown] * 3), uploads)
         for box in [*painted.covered, *(box for cover in covers for box in cover.boxes)]:
-            part = shown[box.clipped(Box.of_size(size_of(shown))).slices]
+            part = shown[box.clipped(bounds(shown)).slices]
             part[:] = part.max(initial=0)
     touched = onto_canvas(shown, placed, padding=0) > 0
     return Upload(to_png(touched * np.uint8(255)), "image/png", placed.canvas)
@@ -182,7 +179,7 @@ def _as_is(source: Source, model: Model) -> Upload:
         raise InvalidRequestError(
             "`upload_as_is` sends a file, and this source is in memory.", "Leave it out."
         )
-    media_type = decoding.media_type(source.open())
+    media_type = formats.media_type(source.open())
     if media_type not in model.input_types:
         raise InvalidRequestError(
             f"{model.provider} takes {', '.join(model.input_types)}, and {source.name} is {media_type}.",

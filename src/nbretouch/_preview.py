@@ -10,6 +10,7 @@ from ._imaging.covering import Cover
 from ._imaging.decoding import decode
 from ._imaging.metadata import list_hidden
 from ._prepare import prepare
+from ._providers.base import Upload
 from ._reports import Notice
 from ._request import EditRequest
 from ._routing import route
@@ -55,10 +56,14 @@ def make_preview(request: EditRequest) -> Preview:
         provider.name,
         model.name,
         call.prompt,
-        images=tuple(decode(upload.data, "The upload").image for upload in call.images),
-        mask=decode(call.mask.data, "The mask").image if call.mask else None,
+        images=tuple(map(_as_sent, call.images)),
+        mask=_as_sent(call.mask) if call.mask else None,
         size_bytes=sum(len(upload.data) for upload in (*call.images, call.mask) if upload),
         removed=tuple(dict.fromkeys(name for picture in cleaned for name in list_hidden(picture))),
         covered=prepared.covers,
         warnings=tuple(notice for notice in prepared.plan.notices if notice.code != "covered"),
     )
+
+
+def _as_sent(upload: Upload) -> Image.Image:
+    return Image.fromarray(decode(upload.data, "The upload").pixels)

@@ -12,7 +12,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, PrivateAttr
 
 from ._errors import ImageToolsError, InvalidRequestError, NoImageError, StoreError
 from ._files import read_plain
-from ._imaging import decoding, sources
+from ._imaging import sources
 from ._imaging.geometry import Box
 from ._imaging.sources import Source
 from ._options import Level
@@ -21,6 +21,7 @@ from ._stored_paths import RunFile, TypedPath, UserFile
 
 if TYPE_CHECKING:
     from ._api import EditKeywords
+    from ._imaging.pixels import Pixels
 
 RUN_ID = r"[0-9a-f]{16}(-[0-9]{1,6})?"
 RunId = Annotated[str, Field(pattern=f"^{RUN_ID}$")]
@@ -66,7 +67,7 @@ class Output(_Frozen):
 
     @property
     def image(self) -> Image.Image:
-        return decoding.decode(self.data, str(self.path)).image
+        return Image.fromarray(self._pixels())
 
     @property
     def thumbnail(self) -> bytes | None:
@@ -76,6 +77,11 @@ class Output(_Frozen):
         with contextlib.suppress(OSError):
             return read_plain(self.thumbnail_path or Path(), _MAX_THUMBNAIL_BYTES)
         return None
+
+    def _pixels(self) -> "Pixels":
+        from ._imaging.decoding import decode
+
+        return decode(self.data, str(self.path)).pixels
 
 
 class SourceInfo(_Frozen):
@@ -222,9 +228,9 @@ class EditResult(Result):
 
     def compare(self) -> Any:
         """A before and after slider for the first output."""
-        from ._notebook.compare import compare
+        from ._notebook.compare import Comparison
 
-        return compare(self)
+        return Comparison(self)
 
     def _original(self) -> Source:
         """The source again. No copy is stored, so it must still be in memory or unchanged on disk."""

@@ -69,9 +69,10 @@ def _encoded(output: Output, target: Path) -> bytes:
         )
     if output.media_type == f"image/{name.lower()}":
         return output.data
-    image = output.image
-    if image.mode == "RGBA" and name in ("JPEG", "BMP"):
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
+    from ._imaging.pixels import flattened
+
+    pixels = output._pixels()
+    image = Image.fromarray(flattened(pixels) if name in ("JPEG", "BMP") else pixels)
     buffer = io.BytesIO()
     try:
         image.save(buffer, name, **_KEEPING_QUALITY.get(name, {}))  # type: ignore[arg-type]

@@ -12,10 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from IPython.display import Image as DisplayImage
 from matplotlib.figure import Figure
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageOps
 
 from nbretouch import InvalidImageError
-from nbretouch._imaging import decoding
+from nbretouch._imaging import decoding, formats
 from nbretouch._imaging.sources import take_in
 
 from support.pictures import difference, encoded, scene
@@ -26,8 +26,8 @@ PNG = encoded(PICTURE)
 
 def seen(source):
     taken = take_in(source)
-    image = taken.decode().image
-    assert (image.size, image.info) == (taken.size, {})
+    image = Image.fromarray(taken.decode().pixels)
+    assert image.size == taken.size
     return image
 
 
@@ -94,7 +94,7 @@ def test_pictures_are_turned_upright(kind, orientation, stored):
 
 def test_deep_grey_is_rescaled_not_clipped():
     taken = take_in(encoded(Image.fromarray(np.array([[0, 0x8080, 0xFFFF]], np.uint16)))).decode()
-    assert np.asarray(taken.image)[0, :, 0].tolist() == [0, 128, 255]
+    assert taken.pixels[0, :, 0].tolist() == [0, 128, 255]
     assert taken.notices[0].code == "depth_reduced"
 
 
@@ -110,7 +110,7 @@ def test_a_profile_is_applied():
 def test_an_animation_gives_its_first_frame(kind):
     first, second = (Image.new("RGB", (8, 8), colour) for colour in ("red", "blue"))
     decoded = take_in(encoded(first, kind, save_all=True, append_images=[second])).decode()
-    assert difference(decoded.image, first).max() < 6
+    assert difference(Image.fromarray(decoded.pixels), first).max() < 6
     assert [notice.code for notice in decoded.notices] == ["first_frame_only"]
 
 
@@ -130,7 +130,7 @@ def test_later_changes_to_an_array_or_image_do_not_reach_the_snapshot():
     snapshots = take_in(array), take_in(image)
     array[:] = 0
     image.paste(0, (0, 0, 48, 32))
-    assert all(np.asarray(snapshot.decode().image).any() for snapshot in snapshots)
+    assert all(snapshot.decode().pixels.any() for snapshot in snapshots)
 
 
 def png_claiming(width, height):
@@ -176,7 +176,7 @@ def test_what_is_not_a_picture_is_refused_by_name(source, message):
 
 def test_odd_files_are_refused_without_being_read(photo):
     with Path("huge.png").open("wb") as file:
-        file.truncate(decoding.MAX_BYTES + 1)
+        file.truncate(formats.MAX_BYTES + 1)
     os.mkfifo("pipe.png")
     Path("dangling.png").symlink_to("gone.png")
     Path("loop.png").symlink_to("loop.png")
@@ -192,7 +192,7 @@ def test_odd_files_are_refused_without_being_read(photo):
 
 
 def test_heic_names_the_extra_when_it_is_missing(monkeypatch):
-    monkeypatch.setattr(decoding, "_load_heif", lambda: False)
+    monkeypatch.setattr(formats, "_load_heif", lambda: False)
     with pytest.raises(InvalidImageError, match="`heif` extra"):
         take_in(b"\0\0\0\x18ftypheic" + bytes(40))
 
@@ -207,10 +207,45 @@ def test_a_damaged_file_is_read_or_refused(kind, position, junk):
     data = encoded(PICTURE, kind)
     with contextlib.suppress(InvalidImageError):
         damaged = data[:position] + junk + data[position + len(junk) :]
-        assert take_in(damaged).decode().image.mode in (
-            "RGB",
-            "RGBA",
-        )
+        assert seen(damaged).mode in ("RGB", "RGBA")
+
+
+@pytest.mark.parametrize(
+    ("kind", "mode", "options"),
+    [
+        ("PNG", "RGB", {}),
+        ("PNG", "RGBA", {}),
+        *(("JPEG", "RGB", {"subsampling": s, "progressive": p}) for s in (0, 1, 2) for p in (False, True)),
+        ("MPO", "RGB", {"save_all": True, "append_images": [PICTURE]}),
+    ],
+)
+def test_usual_files_skip_pillows_decoder_and_give_its_very_pixels(kind, mode, options, monkeypatch):
+    picture = scene((67, 45)).convert(mode)
+    picture.putpixel((0, 0), 0)
+    data = encoded(picture, kind, **options)
+    pillows = np.asarray(Image.open(io.BytesIO(data)))
+    monkeypatch.setattr(decoding, "_any_samples", None)
+    assert np.array_equal(take_in(data).decode().pixels, pillows)
+
+
+def test_flaws_that_viewers_pass_over_do_not_refuse_a_file():
+    jpeg = encoded(PICTURE, "JPEG")
+    scan = jpeg.index(b"\xff\xda")
+    assert seen(jpeg[:scan] + bytes(3) + jpeg[scan:]) == seen(jpeg)
+    assert seen(PNG[:-12]) == seen(PNG + b"more") == seen(PNG)
+
+
+@pytest.mark.parametrize("orientation", range(10))
+def test_every_orientation_turns_as_pillow_turns_it(orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    data = encoded(PICTURE, exif=exif)
+    assert np.array_equal(seen(data), ImageOps.exif_transpose(Image.open(io.BytesIO(data))))
+
+
+def test_an_orientation_that_browsers_ignore_changes_neither_pixels_nor_size():
+    xmp = b'<x:xmpmeta><rdf:Description tiff:Orientation="6"/></x:xmpmeta>'
+    assert seen(encoded(PICTURE, "JPEG", xmp=xmp)).size == PICTURE.size
 
 
 def test_public_orientations_show_one_scene(public_samples):

@@ -14,12 +14,12 @@ from PIL import ExifTags, Image, ImageDraw, PngImagePlugin
 import nbretouch as nr
 from nbretouch._imaging import secrets
 from nbretouch._imaging.geometry import Box, frame, mismatch
-from nbretouch._imaging.text import read_text
 from nbretouch._options import EditOptions
 from nbretouch._providers.options import check_options
 from nbretouch._providers.registry import choose
 from nbretouch._shapes import choose_shape
 
+from support.on_images import read_text
 from support.pictures import difference, encoded, opened, scene
 
 HOSTED = ["openai", "openai-responses", "azure", "codex", "gemini", "antigravity", "openrouter", "xai"]

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from nbretouch._imaging.geometry import Box
-from nbretouch._providers.local.editor import edit_picture
 
 from support.mockup_pages import as_jpeg, changed_box
+from support.on_images import edit_picture
 
 CHIP = "display:inline-block; font-size:12px; padding:3px 8px; border-radius:4px"
 PILL = f"{CHIP}; border-radius:20px"

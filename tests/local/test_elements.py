@@ -7,15 +7,12 @@ import pytest
 from PIL import Image
 
 import nbretouch as nr
-from nbretouch._imaging.elements import find_element
 from nbretouch._imaging.elements.matching import find_matches
 from nbretouch._imaging.geometry import Box
-from nbretouch._imaging.secrets import find_sensitive
-from nbretouch._imaging.text import Line, read_text
-from nbretouch._providers.local.editor import edit_picture
-from nbretouch._providers.local.suggestions import suggest_prompts
+from nbretouch._imaging.text import Line
 
 from support.mockup_pages import changed_box
+from support.on_images import edit_picture, find_element, find_sensitive, read_text, suggest_prompts
 
 SIGN_UP, BETA, DELETE = Box(2532, 24, 2832, 98), Box(446, 40, 538, 82), Box(1492, 850, 1792, 924)
 BUTTON = "display:inline-block; padding:8px 16px; border-radius:6px; background:#2563eb; color:#fff"

@@ -7,10 +7,10 @@ import pytest
 from PIL import Image
 
 from nbretouch._imaging.geometry import Box
-from nbretouch._providers.local.editor import edit_picture
 from nbretouch._providers.local.typesetting import fonts
 
 from support.mockup_pages import CHANGES, as_jpeg, changed_box, compare, error_left, render
+from support.on_images import edit_picture
 
 SCREENS = Path(__file__).parents[3] / "shared/samples/screens"
 MOST_ERROR = {"recolour": 0.2, "remove": 0.3, "replace": 0.45}

@@ -10,9 +10,9 @@ from PIL import Image
 
 import nbretouch as nr
 from nbretouch._imaging.geometry import Box
-from nbretouch._providers.local.editor import edit_picture
 
 from support.mockup_pages import as_jpeg, changed_box, error_left
+from support.on_images import edit_picture
 
 
 def edit(image, prompt, region=None, **options):

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from nbretouch import InvalidRequestError
-from nbretouch._providers.local.editor import edit_picture
 from nbretouch._providers.local.language.grammar import parse
 from nbretouch._providers.local.operations import OPERATIONS, describe_operations
+
+from support.on_images import edit_picture
 
 
 def names(prompt):

@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 from nbretouch._imaging.geometry import Box
-from nbretouch._imaging.secrets import find_sensitive
 
+from support.on_images import find_sensitive
 from support.secret_pages import Mark, render, score
 from support.secret_pages_tuning import PAGES
 

@@ -9,9 +9,10 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from nbretouch._imaging.geometry import Box
-from nbretouch._imaging.text import read_text, reader
+from nbretouch._imaging.text import reader
 from nbretouch._imaging.text.detect import Patch
 
+from support.on_images import read_text
 from support.secret_pages import DARK, Page, decoy, render, table
 
 
@@ -147,7 +148,7 @@ def test_equal_pixels_are_read_once_even_at_the_same_time(readings):
 
 
 def test_the_cache_is_bounded_and_holds_no_picture(readings):
-    first = Image.new("RGB", (8, 8))
+    first = np.zeros((8, 8, 3), np.uint8)
     read_text(first)
     gone = weakref.ref(first)
     del first
@@ -175,8 +176,8 @@ def test_loads_silently_with_telemetry_off(monkeypatch):
             if event == "import" and arguments[0] == "onnxruntime":
                 assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
         sys.addaudithook(before_import)
-        from nbretouch._imaging.text import warm_up
-        warm_up()
+        from nbretouch._imaging.text.models import DETECTOR
+        DETECTOR.load()
         assert "onnxruntime" in sys.modules and "rapidocr" not in sys.modules
     """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True)

@@ -12,7 +12,7 @@ from typing import Any
 
 from .._errors import StoreError
 from .._files import expand_home, file_name
-from .._imaging.decoding import extension
+from .._imaging.formats import extension
 from .._notebook.markup import plain
 from .._results import Output
 from .._saving import write_out

@@ -12,6 +12,7 @@ from .._errors import InvalidRequestError
 from .._files import expand_home
 from .._imaging import covering
 from .._imaging.geometry import Box, mismatch
+from .._imaging.pixels import Pixels
 from .._imaging.thumbnails import thumbnail
 from .._notebook.review_page import Step, review_page
 from .._results import EditResult, Output, Result
@@ -57,57 +58,60 @@ def _steps(chain: Sequence[Result], include_sources: bool) -> list[Step]:
         earlier.insert(0, _Picture(first, None))
     max_bytes = min(_PICTURE_BYTES, _PAGE_BYTES // (len(earlier) + len(last.outputs)))
 
-    def drawn(picture: _Picture, image: Image.Image, found: Sequence[covering.Cover]) -> Step:
+    def drawn(picture: _Picture, pixels: Pixels, found: Sequence[covering.Cover]) -> Step:
         boxes = [*picture.covered, *_boxes(found)]
-        jpeg = thumbnail(np.asarray(image), covered=boxes, bounds=_BOUNDS, max_bytes=max_bytes)
+        jpeg = thumbnail(pixels, covered=boxes, bounds=_BOUNDS, max_bytes=max_bytes)
         return Step(picture.result, picture.output, jpeg, bool(boxes))
 
     steps = []
     for output in reversed(last.outputs):
-        image = output.image
-        steps.append(drawn(_Picture(last, output, list(output.covered)), image, _scanned(image, last)))
+        pixels = output._pixels()
+        steps.append(drawn(_Picture(last, output, list(output.covered)), pixels, _scanned(pixels, last)))
     child, marked, is_traceable = last, list[Box](), True
     for picture in reversed(earlier):
-        later = image
-        image = picture.output.image if picture.output else _source_of(first)
-        carried = _carried_back(marked, later, image)
+        later = pixels
+        pixels = picture.output._pixels() if picture.output else _source_of(first)
+        carried = _carried_back(marked, later, pixels)
         is_traceable = is_traceable and carried is not None
         if not is_traceable:
             steps.append(Step(picture.result, picture.output, None, True))
             continue
         assert isinstance(child, EditResult)
-        found, wanted = _scanned(image, last), [*child.covered, *(carried or ())]
+        found, wanted = _scanned(pixels, last), [*child.covered, *(carried or ())]
         # What the scan finds here it finds in earlier pictures by itself. The rest has to be traced.
         known = [*picture.covered, *_boxes(found)]
         marked = [box for box in wanted if not any(box.clipped(k).area > 0.9 * box.area for k in known)]
         picture.covered += wanted
-        steps.append(drawn(picture, image, found))
+        steps.append(drawn(picture, pixels, found))
         child = picture.result
     return steps[::-1]
 
 
-def _source_of(result: Result) -> Image.Image:
+def _source_of(result: Result) -> Pixels:
     assert isinstance(result, EditResult)
-    return result._original().decode().image
+    return result._original().decode().pixels
 
 
-def _scanned(image: Image.Image, last: Result) -> list[covering.Cover]:
+def _scanned(pixels: Pixels, last: Result) -> list[covering.Cover]:
     """A page is made to be shared, and the built-in editor's pictures were never scanned for an upload."""
     if not isinstance(last, EditResult) or last.redaction == "off":
         return []
-    return covering.scan(image, 1, personal=last.redaction == "personal", patterns=last._patterns)
+    return covering.scan(pixels, 1, personal=last.redaction == "personal", patterns=last._patterns)
 
 
 def _boxes(covers: Sequence[covering.Cover]) -> list[Box]:
     return [box for cover in covers for box in cover.boxes]
 
 
-def _carried_back(boxes: Sequence[Box], later: Image.Image, earlier: Image.Image) -> list[Box] | None:
+def _carried_back(boxes: Sequence[Box], later: Pixels, earlier: Pixels) -> list[Box] | None:
     """The boxes in the picture before a step, or None if the step may have moved what they hide."""
-    carried = [box.scaled(earlier.width / later.width, earlier.height / later.height) for box in boxes]
-    if boxes and mismatch(later.width / later.height, earlier.width / earlier.height) > _SAME_SHAPE:
+    if not boxes:
+        return []
+    after, before = Image.fromarray(later), Image.fromarray(earlier)
+    if mismatch(after.width / after.height, before.width / before.height) > _SAME_SHAPE:
         return None
-    alike = all(_alike(later.crop(new), earlier.crop(old)) for new, old in zip(boxes, carried, strict=True))
+    carried = [box.scaled(before.width / after.width, before.height / after.height) for box in boxes]
+    alike = all(_alike(after.crop(new), before.crop(old)) for new, old in zip(boxes, carried, strict=True))
     return carried if alike else None
 
 

@@ -5,15 +5,10 @@ horizontal rule says nothing about sideways shift, and it discounts outliers, be
 things that they were asked to keep.
 """
 
-from typing import Any
-
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from .pixels import Mask, Pixels, fitted, resized, size_of
-
-Floats = NDArray[Any]
+from .pixels import Array, Mask, Pixels, fitted, resized, size_of
 
 _LEVELS = (96, 192, 384, 768, 1536)
 """The long edge of each pyramid level."""
@@ -24,7 +19,7 @@ _MOST_MOVEMENT = 0.12
 _LEAST_LIKENESS = 0.5
 
 
-def find_drift(original: Pixels, redrawn: Pixels, unchanged: Mask) -> Floats | None:
+def find_drift(original: Pixels, redrawn: Pixels, unchanged: Mask) -> Array | None:
     """The affine map from a pixel of `original` to its place in `redrawn`, or None if they do not match.
 
     Both are RGB and of one size. Only `unchanged` pixels are compared.
@@ -49,7 +44,7 @@ def find_drift(original: Pixels, redrawn: Pixels, unchanged: Mask) -> Floats | N
     return np.column_stack([np.diag(1 + zoom), shift * size - zoom * centre])
 
 
-def _refine(before: Floats, after: Floats, usable: Mask, drift: Floats) -> tuple[Floats, float] | None:
+def _refine(before: Array, after: Array, usable: Mask, drift: Array) -> tuple[Array, float] | None:
     """A better drift and the correlation under it, or None if there are too few edges to tell."""
     size = np.array(size_of(before))
     slopes = np.dstack([cv2.Sobel(before, cv2.CV_32F, x, 1 - x, scale=1 / 8) for x in (1, 0)])

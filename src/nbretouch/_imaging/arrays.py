@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from .._errors import InvalidImageError
-from .decoding import check_size
+from .formats import check_size
 
 
 def from_array(array: NDArray[Any], name: str) -> Image.Image:

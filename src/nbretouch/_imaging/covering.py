@@ -6,11 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
 
 from .._errors import ImageToolsError
 from .geometry import Box
-from .pixels import Pixels, size_of
+from .pixels import Pixels, bounds
 
 _FILL = (64, 64, 64, 255)
 
@@ -25,13 +24,11 @@ class Cover:
     """1 is the source; references follow."""
 
 
-def scan(
-    image: Image.Image, number: int, *, personal: bool, patterns: Sequence[re.Pattern[str]]
-) -> list[Cover]:
+def scan(pixels: Pixels, number: int, *, personal: bool, patterns: Sequence[re.Pattern[str]]) -> list[Cover]:
     try:
         from .secrets import find_sensitive
 
-        findings = find_sensitive(image, personal=personal, patterns=patterns)
+        findings = find_sensitive(pixels, personal=personal, patterns=patterns)
     except Exception as error:
         raise ImageToolsError(
             f"The scan for secrets could not run ({type(error).__name__}: {error}), so nothing was sent.",
@@ -42,7 +39,7 @@ def scan(
 
 def painted_over(pixels: Pixels, boxes: Iterable[Box]) -> Pixels:
     """The picture with an opaque fill in each box. A blur can be read back."""
-    boxes = [box.clipped(Box.of_size(size_of(pixels))) for box in boxes]
+    boxes = [box.clipped(bounds(pixels)) for box in boxes]
     if not boxes:
         return pixels
     pixels = np.array(pixels)

@@ -5,7 +5,7 @@ from typing import Any
 
 from PIL import Image
 
-from .decoding import check_size
+from .formats import check_size
 
 
 def render(artist: Any) -> Image.Image:

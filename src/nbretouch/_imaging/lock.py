@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from .._reports import Notice
-from .alignment import Floats, find_drift
+from .alignment import find_drift
 from .geometry import Box
-from .pixels import Mask, Pixels, fitted, flattened, has_alpha, resized, size_of
+from .pixels import Array, Mask, Pixels, fitted, flattened, has_alpha, resized, size_of, with_alpha
 
 _MOST_FEATHER = 6.0
 _MOST_CAST = 48
@@ -34,7 +34,7 @@ def lock(
         redrawn = cv2.warpAffine(redrawn, drift, crop.size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
         redrawn = _colour_matched(redrawn, seen, inside)
     if has_alpha(source) != has_alpha(redrawn):
-        source, redrawn = _with_alpha(source), _with_alpha(redrawn)
+        source, redrawn = with_alpha(source), with_alpha(redrawn)
     result = np.array(source)
     share = _feathered(inside)
     result[crop.slices] = cv2.blendLinear(redrawn, result[crop.slices], share, 1 - share)
@@ -66,7 +66,7 @@ def _colour_matched(redrawn: Pixels, original: Pixels, inside: Mask) -> Pixels:
     return matched
 
 
-def _fit_line(x: Floats, y: Floats) -> tuple[float, float]:
+def _fit_line(x: Array, y: Array) -> tuple[float, float]:
     """Gain and offset from x to y, ignoring outliers. The gain stays near 1 unless x varies enough."""
     gain, offset = 1.0, float(np.median(y - x))
     for _ in range(5):
@@ -79,12 +79,8 @@ def _fit_line(x: Floats, y: Floats) -> tuple[float, float]:
     return gain, offset
 
 
-def _feathered(inside: Mask) -> Floats:
+def _feathered(inside: Mask) -> Array:
     """How much of each pixel is new: 0 outside, rising to 1 just inside. The picture's edge is no seam."""
     depth = cv2.distanceTransform(np.ascontiguousarray(inside).view(np.uint8), cv2.DIST_L2, 3)
     width = np.clip(depth.max() / 8, 0.5, _MOST_FEATHER)
     return np.asarray(np.minimum(depth, width) / width, np.float32)
-
-
-def _with_alpha(pixels: Pixels) -> Pixels:
-    return pixels if has_alpha(pixels) else cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)

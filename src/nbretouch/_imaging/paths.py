@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from .._errors import InvalidImageError
 from .._files import expand_home
-from .decoding import MAX_BYTES
+from .formats import MAX_BYTES
 
 PICTURE_SUFFIXES = frozenset(
     {".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".heic", ".heif"}

@@ -4,12 +4,15 @@ import io
 from typing import Any
 
 import cv2
+import kornia_rs
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from .geometry import Size
+from .geometry import Box, Size
 
+Array = NDArray[Any]
+"""Pixels, a mask, one colour or any other numbers."""
 Pixels = NDArray[Any]
 """Rows, columns and RGB or RGBA channels, 8 bits each."""
 
@@ -26,8 +29,16 @@ def size_of(pixels: Pixels) -> Size:
     return pixels.shape[1], pixels.shape[0]
 
 
+def bounds(array: Array) -> Box:
+    return Box(0, 0, array.shape[1], array.shape[0])
+
+
 def has_alpha(pixels: Pixels) -> bool:
     return pixels.ndim == 3 and pixels.shape[2] == 4
+
+
+def with_alpha(pixels: Pixels) -> Pixels:
+    return pixels if has_alpha(pixels) else cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
 
 
 def resized(pixels: Pixels, size: Size) -> Pixels:
@@ -46,20 +57,21 @@ def fitted(size: Size, bounds: Size) -> Size:
 
 
 def flattened(pixels: Pixels, ground: Pixels | int = 255) -> Pixels:
-    """RGB, with `ground` showing through any transparency."""
+    """RGB, with `ground`, a picture or a grey, showing through any transparency."""
     if not has_alpha(pixels):
         return pixels
-    opacity = pixels[..., 3:] / np.float32(255)
-    return np.rint(pixels[..., :3] * opacity + ground * (1 - opacity)).astype(np.uint8)
+    image = Image.fromarray(pixels)
+    shown = (
+        Image.new("RGB", image.size, (ground,) * 3) if isinstance(ground, int) else Image.fromarray(ground)
+    )
+    shown.paste(image, mask=image)
+    return np.array(shown)
 
 
 def to_png(pixels: Pixels) -> bytes:
-    """OpenCV with one filter chosen beforehand takes half of Pillow's time, for files no larger."""
-    level, kind = (4, cv2.IMWRITE_PNG_FILTER_NONE) if _is_flat(pixels) else (1, cv2.IMWRITE_PNG_FILTER_UP)
-    if pixels.ndim == 3:
-        pixels = cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGRA if has_alpha(pixels) else cv2.COLOR_RGB2BGR)
-    options = [cv2.IMWRITE_PNG_COMPRESSION, level, cv2.IMWRITE_PNG_FILTER, kind]
-    return cv2.imencode(".png", pixels, options)[1].tobytes()
+    """Looking for repeats pays on a screenshot. On a photo it triples the time and saves a tenth."""
+    image = kornia_rs.image.Image.frombuffer(np.ascontiguousarray(np.atleast_3d(pixels)))
+    return bytes(image.encode("png", compress_level=4 if _is_flat(pixels) else 1))
 
 
 def to_jpeg(pixels: Pixels, quality: int, *, full_colour: bool = True) -> bytes:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from .._errors import InvalidRequestError
 from .geometry import Box, Size
-from .pixels import Mask
+from .masks import extent
+from .pixels import Mask, Pixels, bounds, has_alpha, size_of
 from .sources import Source
 
 _ELEMENT_MARGIN = 8
@@ -27,36 +27,35 @@ class Region:
         return Box.around(self.boxes)
 
 
-def locate(image: Image.Image, parts: Sequence[Box | str], mask: Source | None) -> Region | None:
+def locate(pixels: Pixels, parts: Sequence[Box | str], mask: Source | None) -> Region | None:
     """The region that the options describe, or None for the whole picture."""
+    size = size_of(pixels)
     if mask is not None:
-        return _from_mask(mask, image.size)
+        return _from_mask(mask, size)
     if not parts:
         return None
-    boxes = tuple(
-        _element(image, part) if isinstance(part, str) else _checked(part, image.size) for part in parts
-    )
-    inside = np.zeros((image.height, image.width), bool)
+    boxes = tuple(_element(pixels, part) if isinstance(part, str) else _checked(part, size) for part in parts)
+    inside = np.zeros(size[::-1], bool)
     for box in boxes:
         inside[box.slices] = True
     return Region(inside, boxes)
 
 
-def with_context(bounds: Box, size: Size) -> Box:
+def with_context(region: Box, size: Size) -> Box:
     """What is sent for a region: enough around it to understand it and to align the answer."""
     whole = Box.of_size(size)
-    margin = max(64, round(0.6 * bounds.area**0.5))
-    crop = bounds.grown(margin)
+    margin = max(64, round(0.6 * region.area**0.5))
+    crop = region.grown(margin)
     # Models draw badly in slits, so the short side is widened to half of the long one.
     crop = crop.grown(max(0, crop.height // 2 - crop.width) // 2, max(0, crop.width // 2 - crop.height) // 2)
     crop = crop.clipped(whole)
     return whole if crop.area > 0.7 * whole.area else crop
 
 
-def _element(image: Image.Image, text: str) -> Box:
+def _element(pixels: Pixels, text: str) -> Box:
     from .elements import find_element
 
-    return find_element(image, text).grown(_ELEMENT_MARGIN).clipped(Box.of_size(image.size))
+    return find_element(pixels, text).grown(_ELEMENT_MARGIN).clipped(bounds(pixels))
 
 
 def _checked(box: Box, size: Size) -> Box:
@@ -69,23 +68,22 @@ def _checked(box: Box, size: Size) -> Box:
 
 
 def _from_mask(source: Source, size: Size) -> Region:
-    image = source.decode().image
-    if image.size != size:
+    if source.size != size:
         raise InvalidRequestError(
-            f"The mask is {image.width}×{image.height}, but the picture is {size[0]}×{size[1]}.",
+            f"The mask is {source.size[0]}×{source.size[1]}, but the picture is {size[0]}×{size[1]}.",
             "Make the mask the same size as the upright picture.",
         )
-    if image.mode == "RGBA":
+    pixels = source.decode().pixels
+    if has_alpha(pixels):
         raise InvalidRequestError(
             "The mask has transparency, which means opposite things in different tools.",
             'With `a = np.array(Image.open(...).convert("RGBA"))[..., 3]`, pass `mask=a == 0` if transparent '
             "means change (OpenAI's masks), or `mask=a > 0` if painted means change.",
         )
-    inside = np.asarray(image.convert("L")) >= 128
-    left, top, width, height = cv2.boundingRect(inside.view(np.uint8))
-    if not width:
+    inside = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) >= 128
+    if not (box := extent(inside)).area:
         raise InvalidRequestError(
             "The mask is empty: no pixel is white or True.",
             "Mark what should change in white. For an array of 0 and 1, pass `mask=array > 0`.",
         )
-    return Region(inside, (Box(left, top, left + width, top + height),))
+    return Region(inside, (box,))

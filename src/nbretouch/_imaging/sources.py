@@ -7,16 +7,19 @@ import os
 import sys
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from PIL import ExifTags, Image
 
 from .._errors import InvalidImageError
 from .._reports import Notice
-from . import decoding
+from . import formats
 from .geometry import Box, Size
 from .paths import check_length, locate, read_picture_file
+
+if TYPE_CHECKING:
+    from .decoding import Decoded
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,13 @@ class Source:
     def open(self) -> Image.Image:
         """The picture with its metadata, to use up."""
         if isinstance(self.content, bytes):
-            return decoding.open_image(self.content, self.name)
+            return formats.open_image(self.content, self.name)
         return self.content.copy()
 
-    def decode(self) -> decoding.Decoded:
-        decoded = decoding.as_viewed(self.open(), self.name)
+    def decode(self) -> "Decoded":
+        from .decoding import as_viewed
+
+        decoded = as_viewed(self.open(), self.name, self.content if isinstance(self.content, bytes) else None)
         return replace(decoded, notices=self.notices + decoded.notices)
 
 
@@ -99,7 +104,7 @@ def from_bytes(data: bytes, name: str) -> Source:
 
 def from_trusted_bytes(data: bytes, name: str) -> Source:
     """With no limit on length, because a lossless result of a large photo can pass it."""
-    size = decoding.upright_size(decoding.open_image(data, name))
+    size = formats.upright_size(formats.open_image(data, name))
     return Source(name, data, hashlib.sha256(data).hexdigest(), size)
 
 
@@ -121,8 +126,8 @@ def _from_path(typed: str) -> Source:
 
 
 def _from_pixels(image: Image.Image, name: str) -> Source:
-    decoding.check_size(image.size, name)
-    with decoding.damage_reported(name):
+    formats.check_size(image.size, name)
+    with formats.damage_reported(name):
         copy = image.copy()
     # Everything that changes how the samples look is part of the identity.
     appearance = (
@@ -140,7 +145,7 @@ def _from_pixels(image: Image.Image, name: str) -> Source:
         notices.append(
             Notice("first_frame_only", f"{name} has several frames. Only its current one was used.")
         )
-    return Source(name, copy, digest.hexdigest(), decoding.upright_size(copy), notices=tuple(notices))
+    return Source(name, copy, digest.hexdigest(), formats.upright_size(copy), notices=tuple(notices))
 
 
 def _from_display_image(image: Any, name: str) -> Source:
@@ -155,7 +160,7 @@ def _file_bytes(file: Any, name: str) -> bytes:
         position = file.tell() if getattr(file, "seekable", bool)() else None
         if position is not None:
             file.seek(0)
-        data = file.read(decoding.MAX_BYTES + 1)
+        data = file.read(formats.MAX_BYTES + 1)
         if position is not None:
             file.seek(position)
     except (OSError, ValueError):

@@ -12,6 +12,7 @@ from .pixels import Mask, Pixels, fitted, flattened, has_alpha, resized, size_of
 CARD_BYTES = 60_000
 """A card holds its first thumbnail twice in base64, and stays under 180 kB."""
 
+_CHEQUERS = np.array([(250, 250, 250), (225, 225, 225)], np.uint8)
 _OUTLINE = (236, 72, 153)
 
 
@@ -27,7 +28,7 @@ def thumbnail(
     small = resized(painted_over(pixels, covered), fitted(size_of(pixels), bounds))
     if has_alpha(small):
         rows, columns = np.indices(small.shape[:2]) // 12
-        small = flattened(small, np.where((rows + columns) % 2, 225, 250)[..., None])
+        small = flattened(small, _CHEQUERS[(rows + columns) % 2])
     if region is not None:
         small = _outlined(small, region)
     data, size = to_jpeg(small, 82), size_of(small)

@@ -3,11 +3,9 @@
 import contextlib
 from typing import Any
 
-import cv2
-import numpy as np
-
 from .._errors import InvalidRequestError
 from .._imaging.geometry import Box
+from .._imaging.masks import dilated, outline_box, outlines
 from .._imaging.thumbnails import CARD_BYTES, thumbnail
 from .._results import EditResult
 from . import markup
@@ -21,10 +19,6 @@ _HIDE_DEAD_SLIDER = (
     "<style>.jp-OutputArea-child:has(.nbretouch-still)+.jp-OutputArea-child:not(:has(.nbretouch-live))"
     "{display:none}</style>"
 )
-
-
-def compare(result: EditResult) -> "Comparison":
-    return Comparison(result)
 
 
 class Comparison(Bridge):
@@ -82,9 +76,7 @@ class Comparison(Bridge):
             return []
         if self._pair.before.size != self._pair.after.size:
             return [Box.of_size(self._pair.before.size)]
-        joined = cv2.dilate(self._pair.changed().view(np.uint8), np.ones((5, 15), np.uint8))
-        outlines, _ = cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-        return [Box(x, y, x + width, y + height) for x, y, width, height in map(cv2.boundingRect, outlines)]
+        return [outline_box(shape) for shape in outlines(dilated(self._pair.changed(), 7, 2))]
 
 
 def _conceals(result: EditResult) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 from PIL import Image
 
 from .._errors import InvalidImageError, InvalidRequestError
-from .._imaging.decoding import damage_reported, open_image
+from .._imaging.formats import damage_reported, open_image
 from .._results import Result
 from . import markup
 from .markup import escape

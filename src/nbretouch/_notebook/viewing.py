@@ -12,7 +12,19 @@ import numpy as np
 
 from .._errors import StoreError
 from .._imaging.geometry import Box, Size
-from .._imaging.pixels import Mask, Pixels, fitted, flattened, has_alpha, resized, size_of, to_jpeg, to_png
+from .._imaging.pixels import (
+    Mask,
+    Pixels,
+    bounds,
+    fitted,
+    flattened,
+    has_alpha,
+    resized,
+    size_of,
+    to_jpeg,
+    to_png,
+    with_alpha,
+)
 from .._imaging.sources import Source
 from .._results import EditResult, Output
 
@@ -38,11 +50,11 @@ class Viewable:
 
     @classmethod
     def of_source(cls, source: Source) -> "Viewable":
-        return cls(source.size, lambda: np.asarray(source.decode().image))
+        return cls(source.size, lambda: source.decode().pixels)
 
     @classmethod
     def of_output(cls, output: Output) -> "Viewable":
-        return cls((output.width, output.height), lambda: np.asarray(output.image))
+        return cls((output.width, output.height), output._pixels)
 
     @classmethod
     def named(cls, key: str) -> "Viewable":
@@ -61,7 +73,7 @@ class Viewable:
         """`box` of the picture, at most `width` wide. At full size it is always lossless."""
         pixels = self.pixels()
         if box:
-            pixels = pixels[box.clipped(Box.of_size(size_of(pixels))).slices]
+            pixels = pixels[box.clipped(bounds(pixels)).slices]
         shown = resized(pixels, fitted(size_of(pixels), (min(width, _LARGEST_EDGE), _LARGEST_EDGE)))
         data = to_png(shown)
         is_reduced_photo = shown is not pixels and len(data) > _LARGEST_PNG and not has_alpha(shown)
@@ -94,9 +106,7 @@ class Pair:
         """Which of the output's pixels differ from the source's."""
         before, after = resized(self.before.pixels(), self.after.size), self.after.pixels()
         if has_alpha(before) != has_alpha(after):
-            before, after = (
-                p if has_alpha(p) else cv2.cvtColor(p, cv2.COLOR_RGB2RGBA) for p in (before, after)
-            )
+            before, after = with_alpha(before), with_alpha(after)
         difference = functools.reduce(cv2.max, cv2.split(cv2.absdiff(before, after)))
         return np.asarray(difference > (0 if self._is_exact else _NOTICEABLE))
 

@@ -60,12 +60,10 @@ class Waiting:
 
 
 def _unfinished_picture(data: bytes) -> str:
-    import numpy as np
-
     from .._imaging.decoding import decode
     from .._imaging.thumbnails import thumbnail
 
     with contextlib.suppress(InvalidImageError):
-        pixels = np.asarray(decode(data, "The partial image").image)
+        pixels = decode(data, "The partial image").pixels
         return markup.picture(thumbnail(pixels, bounds=(640, 480)), "The unfinished image", max_height=320)
     return ""

@@ -17,9 +17,11 @@ from PIL import Image
 
 from .._errors import ImageToolsError, InvalidRequestError, ProviderError
 from .._files import expand_home
+from .._imaging.decoding import decode
+from .._imaging.pixels import flattened
 from .._keys import scrub
 from .._reports import Notice, Progress, Usage
-from .base import Attempt, Call, Reply, ReplyImage, Upload
+from .base import Attempt, Call, Reply, ReplyImage
 from .capabilities import pixel_size
 
 _TAKE_REFERENCES = ("Flux2", "QwenImageEditPlus")
@@ -139,7 +141,7 @@ def _arguments(pipeline: Any, call: Call) -> dict[str, Any]:
     if len(call.images) > 1 and not kind.startswith(_TAKE_REFERENCES):
         raise InvalidRequestError(f"This model's {kind} takes no references.", other_model)
 
-    pictures = [_decode(image) for image in call.images]
+    pictures = [Image.fromarray(flattened(decode(image.data, "The picture").pixels)) for image in call.images]
     arguments: dict[str, Any] = {"prompt": call.prompt}
     if size := pixel_size(call.size or ""):
         arguments |= {"width": size[0], "height": size[1], "max_area": size[0] * size[1]}
@@ -184,11 +186,6 @@ def _run(
     else:
         return None if any(getattr(output, "nsfw_content_detected", None) or []) else picture
     raise problem  # out here, so that no traceback keeps the tensors alive
-
-
-def _decode(upload: Upload) -> Image.Image:
-    picture = Image.open(io.BytesIO(upload.data)).convert("RGBA")
-    return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
 
 
 def _encode(picture: Image.Image, output_format: str | None) -> bytes:

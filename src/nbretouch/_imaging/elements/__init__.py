@@ -1,11 +1,10 @@
 """From visible text to the element that holds it."""
 
-from PIL import Image
-
 from ..._errors import InvalidRequestError
 from ..geometry import Box
+from ..pixels import Pixels, bounds, flattened, has_alpha
+from ..shades import backdrop
 from ..text import read_text
-from .arrays import Array, bounds, flattened
 from .explain import describe_missing, list_boxes
 from .ink import measure_ink
 from .matching import Match, closest, find_matches
@@ -14,16 +13,17 @@ from .surface import find_control, holds_only
 __all__ = ["find_element"]
 
 
-def find_element(image: Image.Image, text: str) -> Box:
+def find_element(pixels: Pixels, text: str) -> Box:
     """The box of the button, badge or field that holds `text`; or of the text itself, with a small margin."""
-    lines = read_text(image)
+    lines = read_text(pixels)
     matches = closest(find_matches(lines, text) or find_matches(lines, text.strip("\"'“”‘’ ")))
     if not matches:
-        problem, quoted = describe_missing(image, lines, text)
+        problem, quoted = describe_missing(pixels, lines, text)
         raise InvalidRequestError(
             problem, "Give whole words as they appear, or a box (left, top, right, bottom).", private=quoted
         )
-    pixels = flattened(image)
+    if has_alpha(pixels):
+        pixels = flattened(pixels, backdrop(pixels))
     boxes = [_element_box(pixels, match) for match in matches]
     if len(boxes) > 1:
         raise InvalidRequestError(
@@ -33,7 +33,7 @@ def find_element(image: Image.Image, text: str) -> Box:
     return boxes[0]
 
 
-def _element_box(pixels: Array, match: Match) -> Box:
+def _element_box(pixels: Pixels, match: Match) -> Box:
     inks = [measure_ink(pixels, part) for part in match.parts]
     control = find_control(pixels, inks[0])
     if control and holds_only(pixels, control, inks[0]):

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from PIL import Image
-
 from ..geometry import Box
+from ..pixels import Pixels
 from ..text import Line
 from .matching import nearest_text
 
@@ -12,12 +11,12 @@ _MOST_LISTED = 6
 
 
 def describe_missing(
-    image: Image.Image, lines: Sequence[Line], text: str, place: str = "picture"
+    pixels: Pixels, lines: Sequence[Line], text: str, place: str = "picture"
 ) -> tuple[str, str]:
     """The problem, and the part of it that quotes the picture."""
     from ..secrets import find_sensitive
 
-    secrets = [box for finding in find_sensitive(image) for box in finding.boxes] if lines else []
+    secrets = [box for finding in find_sensitive(pixels) for box in finding.boxes] if lines else []
     harmless = [line for line in lines if not any(_overlaps(line.box, secret) for secret in secrets)]
     nearest = nearest_text(harmless, text)
     problem = f'The text "{text}" was not found in the {place}.'

@@ -3,7 +3,9 @@
 import cv2
 import numpy as np
 
-from .arrays import Array, as_bytes, dilated, distance, median_colour, rounded
+from ..masks import as_bytes, dilated
+from ..pixels import Array
+from ..shades import distance, median_colour, rounded
 
 
 def fit_gradient(pixels: Array, known: Array, degree: int = 1) -> Array:

@@ -6,25 +6,9 @@ import cv2
 import numpy as np
 
 from ..geometry import Box
-from .arrays import (
-    Array,
-    bounds,
-    close_to,
-    components,
-    dilated,
-    distance,
-    extent,
-    luma,
-    median_colour,
-    mix,
-    opened,
-    peak,
-    rounded,
-    saturation,
-    share,
-    stretches,
-    within,
-)
+from ..masks import components, dilated, extent, opened, stretches, within
+from ..pixels import Array, bounds
+from ..shades import close_to, distance, luma, median_colour, mix, peak, rounded, saturation, share
 from .ground import fill_in, fit_gradient, inpaint
 from .letters import find_letters, with_some_ground
 from .matching import Words

@@ -7,24 +7,22 @@ import cv2
 import numpy as np
 
 from ..geometry import Box
-from ..text import Line
-from .arrays import (
-    Array,
-    bounds,
+from ..masks import (
     components,
     dilated,
-    distance,
     eroded,
     extent,
     filled,
     is_convex,
-    median_colour,
     opened,
     outline_box,
     outlines,
     stretches,
     within,
 )
+from ..pixels import Array, bounds
+from ..shades import distance, median_colour
+from ..text import Line
 from .matching import Words
 
 _PUNCTUATION = re.compile(r"[^\w\s]{1,2}(?!\S)")

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..geometry import Box
-from .arrays import Array, bounds, distance, eroded, luma, median_colour, mix, share
+from ..masks import eroded
+from ..pixels import Array, bounds
+from ..shades import distance, luma, median_colour, mix, share
 
 
 @dataclass(frozen=True, eq=False)

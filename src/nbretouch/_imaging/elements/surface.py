@@ -7,21 +7,9 @@ import cv2
 import numpy as np
 
 from ..geometry import Box
-from .arrays import (
-    Array,
-    bounds,
-    close_to,
-    components,
-    dilated,
-    distance,
-    eroded,
-    extent,
-    filled,
-    luma,
-    outlines,
-    saturation,
-    within,
-)
+from ..masks import components, dilated, eroded, extent, filled, outlines, within
+from ..pixels import Array, bounds
+from ..shades import close_to, distance, luma, saturation
 from .ink import Ink, without_ink
 from .outline import Outline, fit_outline, side_profile
 

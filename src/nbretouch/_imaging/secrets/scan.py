@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from PIL import Image
-
 from ..geometry import Box
+from ..pixels import Pixels, bounds
 from ..text import Line, read_text
 from .labels import labelled_secrets
 from .layout import Hit, Layout, Passage, Place
@@ -21,34 +20,30 @@ class Finding:
 
     kind: str
     boxes: tuple[Box, ...]
-    personal: bool = False
 
 
 def find_sensitive(
-    image: Image.Image, *, personal: bool = False, patterns: Sequence[re.Pattern[str]] = ()
+    pixels: Pixels, *, personal: bool = False, patterns: Sequence[re.Pattern[str]] = ()
 ) -> list[Finding]:
     """The secrets that a picture shows, its personal details if asked, and whatever `patterns` match."""
-    return find_in_lines(read_text(image), Box.of_size(image.size), personal=personal, patterns=patterns)
+    return find_in_lines(read_text(pixels), bounds(pixels), personal=personal, patterns=patterns)
 
 
 def find_in_lines(
-    lines: Sequence[Line], bounds: Box, *, personal: bool = False, patterns: Sequence[re.Pattern[str]] = ()
+    lines: Sequence[Line], whole: Box, *, personal: bool = False, patterns: Sequence[re.Pattern[str]] = ()
 ) -> list[Finding]:
     layout = Layout(lines)
-    secrets = _merged(_secrets(layout))
-    groups = [(secrets, False), (_merged(_matches(layout, patterns)), False)]
+    hits = _merged(_secrets(layout)) + _merged(_matches(layout, patterns))
     if personal:
         from .personal import personal_details  # phonenumbers is slow to import
 
-        groups.append((_merged(personal_details(layout)), True))
+        hits += _merged(personal_details(layout))
 
     findings, taken = [], set[Place]()
-    for hits, is_personal in groups:
-        for hit in hits:
-            if not taken.issuperset(hit.places):
-                taken.update(hit.places)
-                boxes = tuple(box.clipped(bounds) for box in _boxes(layout, hit))
-                findings.append(Finding(hit.kind, boxes, is_personal))
+    for hit in hits:
+        if not taken.issuperset(hit.places):
+            taken.update(hit.places)
+            findings.append(Finding(hit.kind, tuple(box.clipped(whole) for box in _boxes(layout, hit))))
     return sorted(findings, key=lambda finding: (finding.boxes[0].top, finding.boxes[0].left))
 
 

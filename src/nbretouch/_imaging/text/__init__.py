@@ -1,7 +1,6 @@
 """Reading the text in a picture, on this machine."""
 
 from .line import Line
-from .models import warm_up
 from .reader import read_text
 
-__all__ = ["Line", "read_text", "warm_up"]
+__all__ = ["Line", "read_text"]

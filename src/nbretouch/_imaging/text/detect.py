@@ -10,8 +10,9 @@ import cv2
 import numpy as np
 
 from ..geometry import Box
+from ..pixels import Array, bounds
 from .line import share_row
-from .models import DETECTOR, Array
+from .models import DETECTOR
 from .survey import Area
 
 # On a tile that fits the processor's cache the detector is about three times as fast per pixel.
@@ -33,8 +34,8 @@ def detect(rgb: Array, areas: list[Area], pool: Executor) -> list[Patch]:
     tiles.sort(key=lambda job: -job[1].area)
     list(pool.map(lambda job: job[0].scan(job[1]), tiles))
     patches = [patch for canvas in canvases for patch in canvas.patches()]
-    bounds = Box(0, 0, rgb.shape[1], rgb.shape[0])
-    level = _joined([patch.box.clipped(bounds) for patch in patches if not patch.angle])
+    whole = bounds(rgb)
+    level = _joined([patch.box.clipped(whole) for patch in patches if not patch.angle])
     return [Patch(box) for box in level if box.area] + [patch for patch in patches if patch.angle]
 
 

@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 
 from ..geometry import Box
-from .models import Array
+from ..masks import stretches
+from ..pixels import Array
 
 _FAINTEST_RULE = 12  # grey levels
 _ITEM_GAP = 1.75  # in average character widths; even a fixed-width space after a full stop is narrower
@@ -21,9 +22,9 @@ class Ink:
     def __init__(self, strip: Array) -> None:
         self.height, self.width = strip.shape[:2]
         self.marks, self.walls = _marks(strip)
-        self.columns = self.marks.any(0)
-        changes = np.flatnonzero(np.diff(self.columns, prepend=False, append=False)).tolist()
-        self.starts, self.ends = changes[::2], changes[1::2]
+        self.columns = np.asarray(self.marks.any(0))
+        runs = stretches(self.columns)
+        self.starts, self.ends = [start for start, _ in runs], [end for _, end in runs]
         self.fixed_pitch = self._fixed_pitch()
 
     def _fixed_pitch(self) -> float | None:

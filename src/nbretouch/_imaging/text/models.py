@@ -9,9 +9,8 @@ import threading
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from ..pixels import Array
 
 
 class Network:
@@ -51,9 +50,3 @@ class Network:
 
 DETECTOR = Network("PP-OCRv6_det_small")
 RECOGNISER = Network("PP-OCRv6_rec_small")
-
-
-def warm_up() -> None:
-    """Load the models, so that the first picture does not wait for them."""
-    DETECTOR.load()
-    RECOGNISER.load()

@@ -9,11 +9,10 @@ from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
-from PIL import Image
 
+from ..pixels import Array, Pixels, flattened, has_alpha
 from .detect import Patch, detect
 from .line import Line, in_rows
-from .models import Array
 from .recognise import recognise
 from .survey import survey
 
@@ -33,9 +32,9 @@ _entries: OrderedDict[tuple[tuple[int, ...], bytes], _Entry] = OrderedDict()
 _entries_lock = threading.Lock()
 
 
-def read_text(image: Image.Image) -> tuple[Line, ...]:
-    """The lines of text in an upright RGB or RGBA picture, in reading order."""
-    pixels = np.asarray(image)
+def read_text(pixels: Pixels) -> tuple[Line, ...]:
+    """The lines of text in an upright picture, in reading order."""
+    pixels = np.ascontiguousarray(pixels)
     key = pixels.shape, hashlib.sha256(pixels.data).digest()
     with _entries_lock:
         entry = _entries[key] = _entries.pop(key, _Entry())
@@ -43,7 +42,9 @@ def read_text(image: Image.Image) -> tuple[Line, ...]:
             _entries.popitem(last=False)
     with entry.reading:
         if entry.lines is None:
-            entry.lines = _lines(pixels if image.mode == "RGB" else _flattened(image, pixels))
+            entry.lines = _lines(
+                flattened(pixels, _contrasting_grey(pixels)) if has_alpha(pixels) else pixels
+            )
         return entry.lines
 
 
@@ -86,16 +87,11 @@ def _is_repeat(line: Line, others: list[Line]) -> bool:
     )
 
 
-def _flattened(image: Image.Image, rgba: Array) -> Array:
-    """The picture on the grey that stands out most against whatever borders on its transparent parts."""
+def _contrasting_grey(rgba: Pixels) -> int:
+    """The one that stands out most against whatever borders on the transparent parts."""
     alpha = cv2.extractChannel(rgba, 3)
-    if alpha.min() == 255:
-        return cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB)
     rim = (cv2.erode(alpha, np.ones((3, 3), np.uint8)) < 128) & (alpha > 32)
     counts = np.bincount(cv2.cvtColor(rgba, cv2.COLOR_RGBA2GRAY)[rim], minlength=256)
-    grey = min(
+    return min(
         (255, 0, 128, 192, 64), key=lambda grey: counts @ np.exp(-(((np.arange(256) - grey) / 40) ** 2))
     )
-    flat = Image.new("RGB", image.size, (grey, grey, grey))
-    flat.paste(image, mask=image)
-    return np.asarray(flat)

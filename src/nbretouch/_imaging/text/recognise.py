@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from ..geometry import Box
+from ..pixels import Array, bounds
 from .detect import Patch, resized
 from .ink import Ink
 from .line import Line
-from .models import RECOGNISER, Array
+from .models import RECOGNISER
 
 _HEIGHT, _STEP = 48, 8  # the recogniser's input height, and the columns that each of its guesses stands for
 # Time goes with width. Fixed-width type reads as well with each character narrowed to this many columns.
@@ -47,10 +48,10 @@ def recognise(rgb: Array, patch: Patch) -> list[Line]:
     if reading.confidence < _LEGIBLE:
         return []
 
-    bounds = Box(0, 0, rgb.shape[1], rgb.shape[0])
+    whole = bounds(rgb)
     lines = []
     for text, boxes in ink.items(reading.text, [centre * patch.box.width for centre in reading.centres]):
-        letters = tuple(_placed(box, patch).clipped(bounds) for box in boxes)
+        letters = tuple(_placed(box, patch).clipped(whole) for box in boxes)
         columns = tuple((letter.left, letter.right) for letter in letters)
         lines.append(Line(text, Box.around(letters), columns, letters if patch.angle else ()))
     return [line for line in lines if line.box.area]
@@ -79,7 +80,7 @@ def _to_picture(patch: Patch) -> Array:
 def _cut(rgb: Array, patch: Patch) -> Array:
     if not patch.angle:
         return rgb[patch.box.slices]
-    around = _placed(Box.of_size(patch.box.size), patch).clipped(Box(0, 0, rgb.shape[1], rgb.shape[0]))
+    around = _placed(Box.of_size(patch.box.size), patch).clipped(bounds(rgb))
     matrix = _to_picture(Patch(patch.box.moved(-around.left, -around.top), patch.angle))
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from ..geometry import Box
-from .models import Array
+from ..pixels import Array, bounds
 
 _CELL = 4  # pixels a side in the coarse maps
 _BAND = 1024  # rows surveyed at a time, which bounds memory
@@ -31,20 +31,20 @@ class Area(NamedTuple):
 
 
 def survey(rgb: Array, pool: Executor) -> list[Area]:
-    bounds = Box(0, 0, rgb.shape[1], rgb.shape[0])
-    bands = pool.map(lambda top: _survey_band(rgb, top), range(0, bounds.height, _BAND))
+    whole = bounds(rgb)
+    bands = pool.map(lambda top: _survey_band(rgb, top), range(0, whole.height, _BAND))
     edges, words, strokes = np.concatenate(list(bands), axis=1)
     # Wide enough to bridge the spaces in a line, and to give the detector some ground around it.
     _, labels, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(edges, np.ones((3, 9), np.uint8)))
 
-    short, long = sorted(bounds.size)
+    short, long = sorted(whole.size)
     scrolled = long > 3 * short  # a page is read by its width, however long it is
     overview = min(1, _OVERVIEW[1] / short, 1 if scrolled else _OVERVIEW[0] / long)
     written, busy = [], []
     for label, (x, y, w, h, _) in enumerate(stats[1:].tolist(), 1):
         block = Box(x, y, x + w, y + h)
         cells = labels[block.slices] == label
-        box = block.scaled(_CELL).clipped(bounds)
+        box = block.scaled(_CELL).clipped(whole)
         heights = strokes[block.slices][cells & (strokes[block.slices] > 0)]
         if heights.size and words[block.slices][cells].sum() > 0.4 * edges[block.slices][cells].sum():
             small = int(np.sort(heights)[heights.size // 3])
@@ -53,22 +53,22 @@ def survey(rgb: Array, pool: Executor) -> list[Area]:
         elif w > 10 and h > 3:  # anything slimmer is a rule or a speck
             busy.append(Area(box, cells, overview))
 
-    if sum(area.box.area + _RUN_COST / overview**2 for area in busy) < bounds.area:
-        return written + busy + _headlines(labels, stats, bounds, overview)
+    if sum(area.box.area + _RUN_COST / overview**2 for area in busy) < whole.area:
+        return written + busy + _headlines(labels, stats, whole, overview)
     everything = np.zeros(edges.shape, bool)  # a photo: one pass is cheaper than a pass for each crumb
     for area in busy:
         everything[area.box.scaled(1 / _CELL).slices] |= area.cells
-    return [*written, Area(bounds, everything, overview)]
+    return [*written, Area(whole, everything, overview)]
 
 
-def _headlines(labels: Array, stats: Array, bounds: Box, overview: float) -> list[Area]:
+def _headlines(labels: Array, stats: Array, whole: Box, overview: float) -> list[Area]:
     """Very large letters stand too far apart to form one block, so tall blocks get a look from afar."""
     tall = stats[:, cv2.CC_STAT_HEIGHT] * _CELL > _TALLEST_WORD
     tall[0] = False  # the ground
     if not tall.any():
         return []
     cells = cv2.dilate(tall[labels].view(np.uint8), np.ones((9, 49), np.uint8))
-    return [Area(bounds, cells, min(0.2, overview), _TALLEST_WORD)]
+    return [Area(whole, cells, min(0.2, overview), _TALLEST_WORD)]
 
 
 def _survey_band(rgb: Array, top: int) -> Array:

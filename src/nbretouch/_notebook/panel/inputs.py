@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..._errors import InvalidImageError, StoreError
 from ..._files import file_name, write_whole
-from ..._imaging import decoding
+from ..._imaging import formats
 from ..._imaging.paths import check_length
 from ..._settings import notebook_dir
 
@@ -38,7 +38,7 @@ class Arrival:
 
 def keep(data: bytes, name: str) -> Path:
     """Write a picture beside the notebook, under a name that no other file has."""
-    suffix = decoding.extension(decoding.media_type(decoding.open_image(data, name)))
+    suffix = formats.extension(formats.media_type(formats.open_image(data, name)))
     folder, stem = notebook_dir() / FOLDER, _safe_stem(name)
     try:
         if not folder.is_dir():

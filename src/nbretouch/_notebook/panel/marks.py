@@ -11,7 +11,7 @@ from PIL import Image
 from pydantic import BaseModel, Field
 
 from ..._imaging.geometry import Box, Size
-from ..._imaging.pixels import Mask, size_of
+from ..._imaging.pixels import Mask, bounds
 
 Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
 Point = tuple[Coordinate, Coordinate]
@@ -65,7 +65,7 @@ def _paint(inside: Mask, start: Point, end: Point, radius: float, value: bool) -
     """Set each pixel whose centre is within `radius` of the line. OpenCV's thick lines stray by a pixel."""
     (x0, y0), (x1, y1) = sorted((start, end), key=lambda point: point[1])
     around = Box(*map(round, (min(x0, x1), y0, max(x0, x1), y1))).grown(math.ceil(radius) + 1)
-    box = around.clipped(Box.of_size(size_of(inside)))
+    box = around.clipped(bounds(inside))
     if not box.area:
         return
     rows, columns = np.arange(box.top, box.bottom) + 0.5, np.arange(box.left, box.right) + 0.5

@@ -17,7 +17,7 @@ from PIL import Image
 from ..._errors import InvalidImageError
 from ..._files import natural_order
 from ..._history import history, load
-from ..._imaging import decoding
+from ..._imaging import decoding, formats
 from ..._imaging.paths import PICTURE_SUFFIXES, read_picture_file
 from ..._imaging.sources import is_plot
 from ..._imaging.thumbnails import thumbnail
@@ -127,9 +127,10 @@ def thumbnail_of(choice: Choice) -> bytes:
 
 @functools.lru_cache(maxsize=256)
 def _file_thumbnail(path: Path, version: str | None) -> bytes:
-    image = decoding.open_image(read_picture_file(path, path.name), path.name)
-    image.draft(None, _THUMBNAIL)  # a JPEG then decodes at a fraction of its size
-    return thumbnail(np.asarray(decoding.as_viewed(image, path.name).image), bounds=_THUMBNAIL)
+    data = read_picture_file(path, path.name)
+    image = formats.open_image(data, path.name)
+    file = None if image.draft(None, _THUMBNAIL) else data  # Pillow decodes a JPEG at a fraction of its size
+    return thumbnail(decoding.as_viewed(image, path.name, file).pixels, bounds=_THUMBNAIL)
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

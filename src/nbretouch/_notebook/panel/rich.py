@@ -8,11 +8,10 @@ from collections.abc import Awaitable
 from pathlib import Path
 from typing import Any, cast
 
-from PIL import Image
-
 from ..._budget import spent
 from ..._errors import ImageToolsError, InvalidRequestError, StoreError
-from ..._imaging.decoding import MAX_BYTES
+from ..._imaging.formats import MAX_BYTES
+from ..._imaging.pixels import resized
 from ..._providers.base import Provider
 from ..._providers.registry import choose
 from ..._results import Result
@@ -193,7 +192,8 @@ def _suggestions(picture: Viewable) -> list[str]:
 
     # Nobody asked for this work, and reading all of a large photo takes many seconds.
     shrinking = max(1, min(picture.size) // _SHORT_EDGE_FOR_EXAMPLES)
-    return suggest_prompts(Image.fromarray(picture.pixels()).reduce(shrinking))
+    width, height = picture.size
+    return suggest_prompts(resized(picture.pixels(), (width // shrinking, height // shrinking)))
 
 
 def _save(result: Result, name: str, overwrite: bool) -> Answer:

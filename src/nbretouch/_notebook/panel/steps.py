@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from ..._results import EditResult, Result
 from .. import card, markup
 from ..viewing import Pair, Viewable
@@ -109,4 +107,4 @@ def _number(choice: Choice) -> int | None:
 
 def _original(result: EditResult) -> Viewable:
     size = result.source.width, result.source.height
-    return Viewable(size, lambda: np.asarray(result._original().decode().image))
+    return Viewable(size, lambda: result._original().decode().pixels)

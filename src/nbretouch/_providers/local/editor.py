@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 
-from PIL import Image
-
 from ..._errors import InvalidRequestError
-from ..._imaging.elements.arrays import Array
 from ..._imaging.geometry import Box
+from ..._imaging.pixels import Array, Pixels
 from ..._reports import Notice
 from .language.clauses import Step
 from .language.grammar import parse
@@ -23,7 +21,7 @@ _BLIND_TO_BACKDROP = ("adjust", "dark_mode", "reframe")
 
 @dataclass(frozen=True)
 class Edited:
-    image: Image.Image
+    pixels: Pixels
     warnings: tuple[Notice, ...]
     summary: str
     """What was done. It never quotes the picture or the prompt, as either may hold a secret."""
@@ -31,7 +29,7 @@ class Edited:
 
 
 def edit_picture(
-    image: Image.Image, instructions: Sequence[str], region: Array | None = None, *, carry: Sequence[Box] = ()
+    pixels: Pixels, instructions: Sequence[str], region: Array | None = None, *, carry: Sequence[Box] = ()
 ) -> Edited:
     """Apply every clause, or raise InvalidRequestError. Only a crop to `region` affects what lies outside it.
 
@@ -40,13 +38,13 @@ def edit_picture(
     steps = parse(instructions)
     if region is not None and not region.any():
         raise refusal("The region is empty.")
-    page = Page(image, region, carry)
+    page = Page(pixels, region, carry)
     page.known_lines = recall(page.pixels)
     if page.known_lines is not None:
         # A remembered reading is second-hand, so only a fresh one may be the reason for a refusal.
         with suppress(InvalidRequestError):
             return _carry_out(page, steps)
-        page = Page(image, region, carry)
+        page = Page(pixels, region, carry)
     return _carry_out(page, steps)
 
 
@@ -59,8 +57,8 @@ def _carry_out(page: Page, steps: list[Step]) -> Edited:
             page.before_swaps = None
         with nullcontext() if module in _BLIND_TO_BACKDROP else page.as_seen():
             done.append(action(page, step))
-    image, summary = page.image(), "; ".join(done)
+    pixels, summary = page.result(), "; ".join(done)
     if page.known_lines is not None and all(step.operation.name != "caption" for step in steps):
         remember(page.pixels, page.known_lines)
     carried = tuple(page.followed(page.carried))
-    return Edited(image, tuple(page.warnings), f"{summary[0].upper()}{summary[1:]}.", carried)
+    return Edited(pixels, tuple(page.warnings), f"{summary[0].upper()}{summary[1:]}.", carried)

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from ..._errors import InvalidRequestError
-from ..._imaging.elements.arrays import Array
 from ..._imaging.elements.explain import describe_missing, list_boxes
 from ..._imaging.elements.matching import Match, Words, closest, find_matches
 from ..._imaging.geometry import Box
+from ..._imaging.pixels import Array
 from .colours import resembles, rgb_of
 from .kinds import lines_inside, of_kind, tallest
 from .language.targets import Reading, Target

@@ -6,7 +6,7 @@ from collections import OrderedDict
 
 import numpy as np
 
-from ..._imaging.elements.arrays import Array
+from ..._imaging.pixels import Array
 from ..._imaging.text import Line
 
 _REMEMBERED = 16  # pictures; in memory only, as their lines may hold secrets

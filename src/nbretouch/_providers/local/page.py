@@ -5,29 +5,30 @@ from contextlib import contextmanager
 
 import cv2
 import numpy as np
-from PIL import Image
 
-from ..._imaging.elements.arrays import Array, backdrop, bounds, extent, peak, rounded
 from ..._imaging.elements.ground import fill_in
 from ..._imaging.elements.matching import Match
 from ..._imaging.geometry import Box
+from ..._imaging.masks import extent
+from ..._imaging.pixels import Array, Pixels, bounds, flattened, has_alpha
+from ..._imaging.shades import backdrop, peak, rounded
 from ..._imaging.text import Line, read_text
 from ..._reports import Notice
 from .language.targets import Reading, Target
 
 
 class Page:
-    def __init__(self, image: Image.Image, region: Array | None = None, carry: Sequence[Box] = ()) -> None:
+    def __init__(self, source: Pixels, region: Array | None = None, carry: Sequence[Box] = ()) -> None:
         self.warnings: list[Notice] = []
         self.carried = list(carry)
         self.before_swaps: Array | None = None
-        self.start_from(image, region)
+        self.start_from(source, region)
 
-    def start_from(self, image: Image.Image, region: Array | None) -> None:
-        self.source = image
+    def start_from(self, source: Pixels, region: Array | None) -> None:
+        self.source = source
         self.region = region
-        self.pixels = _colours_of(image)
-        self.alpha: Array | None = np.array(image.getchannel("A")) if image.mode == "RGBA" else None
+        self.pixels = source[..., :3].copy()
+        self.alpha: Array | None = source[..., 3].copy() if has_alpha(source) else None
         self.frame = bounds(self.pixels)
         self.workspace = self.frame if region is None else extent(region)
         self.known_lines: list[Line] | None = None
@@ -110,45 +111,33 @@ class Page:
             yield
             return
         own, colour = self.pixels, backdrop(self.source)
-        shown = Image.new("RGB", self.frame.size, colour)
-        shown.paste(Image.fromarray(own), mask=Image.fromarray(self.alpha))
-        before, old_alpha, self.pixels = np.array(shown), self.alpha.copy(), np.array(shown)
+        before, old_alpha = flattened(np.dstack([own, self.alpha]), colour), self.alpha.copy()
+        self.pixels = before.copy()
         yield
         changed = peak(self.pixels != before) | (self.alpha != old_alpha)
-        offset = self.pixels[changed] - np.array(colour, np.float32)
+        offset = self.pixels[changed] - np.float32(colour)
         alpha = np.maximum(self.alpha[changed], peak(np.abs(offset)))
         own[changed] = rounded(colour + offset * (255 / np.maximum(alpha, 1))[:, None])
         self.pixels, self.alpha[changed] = own, alpha
 
-    def image(self) -> Image.Image:
+    def result(self) -> Pixels:
         """The result so far. Whatever was drawn outside the region is taken back first."""
         if self.region is not None:
             inside = np.ascontiguousarray(self.region[self.workspace.slices]).view(np.uint8)
-            self.pixels = _merged(_colours_of(self.source), self.pixels, self.workspace, inside)
+            self.pixels = _merged(self.source[..., :3], self.pixels, self.workspace, inside)
             if self.alpha is not None:
-                self.alpha = _merged(
-                    np.array(self.source.getchannel("A")), self.alpha, self.workspace, inside
-                )
-        edited = Image.fromarray(self.pixels)
-        if self.alpha is not None:
-            edited.putalpha(Image.fromarray(self.alpha))
-        return edited
-
-
-def _colours_of(image: Image.Image) -> Array:
-    return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+                self.alpha = _merged(self.source[..., 3], self.alpha, self.workspace, inside)
+        return self.pixels if self.alpha is None else np.dstack([self.pixels, self.alpha])
 
 
 def _merged(original: Array, edited: Array, box: Box, inside: Array) -> Array:
-    original[box.slices] = cv2.copyTo(edited[box.slices], inside, original[box.slices].copy())
-    return original
+    merged = original.copy()
+    merged[box.slices] = cv2.copyTo(edited[box.slices], inside, merged[box.slices].copy())
+    return merged
 
 
 def _part_of(line: Line, part: slice) -> Line | None:
-    text, columns = (
-        line.text[part],
-        line.columns[part],
-    )
+    text, columns = line.text[part], line.columns[part]
     if not text.strip():
         return None
     return Line(text, line.box._replace(left=columns[0][0], right=columns[-1][1]), columns)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ..._imaging.elements.arrays import distance, saturation
 from ..._imaging.elements.ink import Ink, measure_ink
 from ..._imaging.elements.matching import Match, Words
 from ..._imaging.elements.surface import Surface, find_control, find_surface, holds_only, is_label_of
 from ..._imaging.geometry import Box
+from ..._imaging.shades import distance, saturation
 from .language.targets import Reading
 from .page import Page
 

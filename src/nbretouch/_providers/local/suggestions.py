@@ -1,8 +1,7 @@
 """Prompts that fit a picture, for someone who is wondering what to try."""
 
-from PIL import Image
-
 from ..._imaging.elements.matching import Match, Words, closest, find_matches
+from ..._imaging.pixels import Pixels
 from .colours import parse_colour, resembles, rgb_of
 from .kinds import lines_inside, sensitive_boxes
 from .language.targets import Reading
@@ -20,9 +19,9 @@ _ALWAYS = (
 )
 
 
-def suggest_prompts(image: Image.Image) -> list[str]:
+def suggest_prompts(pixels: Pixels) -> list[str]:
     """Four to six prompts that the built-in editor accepts for this picture. None quotes a secret."""
-    page = Page(image)
+    page = Page(pixels)
     private = sensitive_boxes(page, "personal")
     with page.as_seen():
         spots = [

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from ...._imaging.elements.arrays import Array, rounded
+from ...._imaging.pixels import Array
+from ...._imaging.shades import rounded
 from ..language.clauses import Step
 from ..locate import locate
 from ..page import Page

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from ...._imaging.elements.arrays import Array, luma, median_colour, mix, peak, rounded
 from ...._imaging.elements.outline import Outline, cover
 from ...._imaging.geometry import Box
+from ...._imaging.pixels import Array
+from ...._imaging.shades import luma, median_colour, mix, peak, rounded
 from ..colours import Rgb, legible_on
 from ..language.clauses import Step
 from ..locate import locate

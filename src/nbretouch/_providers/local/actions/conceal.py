@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
-from ...._imaging.elements.arrays import Array, luma, median_colour, rounded
 from ...._imaging.geometry import Box
+from ...._imaging.pixels import Array
+from ...._imaging.shades import luma, median_colour, rounded
 from ..kinds import data_boxes, none_found, sensitive_boxes
 from ..language.clauses import Step
 from ..language.targets import Target

@@ -5,25 +5,10 @@ from functools import reduce
 import cv2
 import numpy as np
 
-from ...._imaging.elements.arrays import (
-    Array,
-    as_bytes,
-    bounds,
-    dilated,
-    distance,
-    eroded,
-    filled,
-    luma,
-    median_colour,
-    mix,
-    outline_box,
-    positions,
-    rounded,
-    saturation,
-    share,
-    within,
-)
 from ...._imaging.geometry import Box
+from ...._imaging.masks import as_bytes, dilated, eroded, filled, is_convex, outline_box, positions, within
+from ...._imaging.pixels import Array, bounds
+from ...._imaging.shades import distance, luma, median_colour, mix, rounded, saturation, share
 from ..language.clauses import Step
 from ..page import Page
 from ..painting.photographs import PALE, find_photographs
@@ -128,13 +113,12 @@ def _is_surface(hole: Array, pixels: Array, unit: int) -> bool:
 def _is_solid(shape: Array, body: Array, strong: Array, pixels: Array, hole_count: int, unit: int) -> bool:
     """Whether this is an area of colour, and not a very large letter or a thick frame."""
     height, width = body.shape
-    is_convex = cv2.contourArea(shape) > 0.92 * cv2.contourArea(cv2.convexHull(shape))
     own_share = strong[body].mean()
     is_labelled = own_share < 0.995 and (hole_count > 2 or width > 1.3 * height)
-    if is_convex and own_share > 0.55 and is_labelled:
+    if is_convex(shape) and own_share > 0.55 and is_labelled:
         return True
     is_vivid = saturation(median_colour(pixels[::2, ::2][(body & strong)[::2, ::2]])) > 60
-    if is_convex and is_vivid and own_share > 0.98:
+    if is_convex(shape) and is_vivid and own_share > 0.98:
         return True
     return bool(eroded(np.pad(body & strong, 1), round((1.5 if is_vivid else 2) * unit)).any())
 

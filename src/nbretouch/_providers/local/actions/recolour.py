@@ -2,14 +2,9 @@
 
 import numpy as np
 
-from ...._imaging.elements.arrays import (
-    Array,
-    distance,
-    median_colour,
-    mix,
-    rounded,
-)
 from ...._imaging.elements.ink import without_noise
+from ...._imaging.pixels import Array
+from ...._imaging.shades import distance, median_colour, mix, rounded
 from ..colours import Colour, as_hex, contrast_ratio, rgb_of, shaded
 from ..kinds import lines_inside
 from ..language.clauses import Step

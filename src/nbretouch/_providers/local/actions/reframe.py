@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
+import cv2
 import numpy as np
-from PIL import Image
 
-from ...._imaging.elements.arrays import Array, close_to, extent
 from ...._imaging.geometry import Box, Size
+from ...._imaging.masks import extent
+from ...._imaging.pixels import Array, bounds
+from ...._imaging.shades import close_to
 from ..language.clauses import Step
 from ..locate import locate
 from ..page import Page
@@ -16,13 +19,13 @@ from ..refusal import refusal
 
 def crop(page: Page, step: Step) -> str:
     box = _crop_box(page, step)
-    image = page.image().crop(box)
+    cropped = page.result()[box.slices]
     region = None if page.region is None else page.region[box.slices]
     if region is not None and not region.any():
         raise refusal("The crop would leave nothing of the region.")
     parts = (carried.clipped(box) for carried in page.followed(page.carried))
     page.carried = [part.moved(-box.left, -box.top) for part in parts if part.area]
-    page.start_from(image, region)
+    page.start_from(cropped, region)
     return f"cropped to {tuple(box)}"
 
 
@@ -37,9 +40,13 @@ def rotate(page: Page, step: Step) -> str:
             "A quarter turn would not fit back into the region.", "Make the region square, or crop first."
         )
 
-    ways = [None, Image.Transpose.ROTATE_270, Image.Transpose.ROTATE_180, Image.Transpose.ROTATE_90]
-    if (way := ways[turns]) is not None:
-        _transpose(page, way, lambda box, width, height: turned_box(box, (width, height), turns))
+    if turns:
+        way = (cv2.ROTATE_90_CLOCKWISE, cv2.ROTATE_180, cv2.ROTATE_90_COUNTERCLOCKWISE)[turns - 1]
+        _transpose(
+            page,
+            partial(cv2.rotate, rotateCode=way),
+            lambda box, width, height: turned_box(box, (width, height), turns),
+        )
     return "rotated 90° anticlockwise" if turns == 3 else f"rotated {90 * turns}° clockwise"
 
 
@@ -52,28 +59,28 @@ def turned_box(box: Box, size: Size, turns: int) -> Box:
 
 def flip(page: Page, step: Step) -> str:
     if step.option.startswith(("vertical", "top", "upside")):
-        way = Image.Transpose.FLIP_TOP_BOTTOM
+        way = partial(cv2.flip, flipCode=0)
         _transpose(
             page, way, lambda box, _, height: box._replace(top=height - box.bottom, bottom=height - box.top)
         )
         return "flipped top to bottom"
-    way = Image.Transpose.FLIP_LEFT_RIGHT
+    way = partial(cv2.flip, flipCode=1)
     _transpose(page, way, lambda box, width, _: box._replace(left=width - box.right, right=width - box.left))
     return "flipped left to right"
 
 
-def _transpose(page: Page, way: Image.Transpose, move: Callable[[Box, int, int], Box]) -> None:
-    image, area = page.image(), page.workspace
+def _transpose(page: Page, way: Callable[[Array], Array], move: Callable[[Box, int, int], Box]) -> None:
+    pixels, area = page.result(), page.workspace
     if page.region is None:
         page.carried = [move(box, *area.size) for box in page.followed(page.carried)]
-        page.start_from(image.transpose(way), None)
+        page.start_from(way(pixels), None)
         return
-    image.paste(image.crop(area).transpose(way), area, Image.fromarray(page.region[area.slices]))
+    np.copyto(pixels[area.slices], way(pixels[area.slices]), where=page.region[area.slices][..., None])
     page.note_move(
         area, lambda box: move(box.moved(-area.left, -area.top), *area.size).moved(area.left, area.top)
     )
     page.carried = page.followed(page.carried)
-    page.start_from(image, page.region)
+    page.start_from(pixels, page.region)
 
 
 def _crop_box(page: Page, step: Step) -> Box:
@@ -135,5 +142,5 @@ def _content(pixels: Array, alpha: Array | None) -> Box:
         if is_cut_out and alpha is not None
         else ~close_to(pixels, pixels[-1, -1].astype(np.float32), 5)
     )
-    frame = Box.of_size((pixels.shape[1], pixels.shape[0]))
+    frame = bounds(pixels)
     return extent(drawn).grown(min(frame.size) // 80).clipped(frame) if drawn.any() else frame

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from ...._imaging.elements.arrays import Array, dilated, distance, within
 from ...._imaging.elements.ground import fill_in
 from ...._imaging.elements.ink import Ink
 from ...._imaging.elements.matching import Match, Words
 from ...._imaging.elements.surface import Surface
 from ...._imaging.geometry import Box
+from ...._imaging.masks import dilated, within
+from ...._imaging.pixels import Array
+from ...._imaging.shades import distance
 from ..kinds import data_boxes
 from ..language.clauses import Step
 from ..language.targets import Reading

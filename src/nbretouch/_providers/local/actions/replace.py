@@ -7,11 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...._imaging.elements.arrays import extent, mix, rounded, within
 from ...._imaging.elements.ink import Ink, measure_ink
 from ...._imaging.elements.matching import Match, Words
 from ...._imaging.elements.surface import Surface
 from ...._imaging.geometry import Box
+from ...._imaging.masks import extent, within
+from ...._imaging.shades import mix, rounded
 from ...._imaging.text import Line
 from ..language.clauses import Step
 from ..language.targets import Reading

@@ -3,24 +3,9 @@
 import cv2
 import numpy as np
 
-from ...._imaging.elements.arrays import (
-    Array,
-    bounds,
-    chroma,
-    close_to,
-    dilated,
-    distance,
-    eroded,
-    extent,
-    filled,
-    luma,
-    outline_box,
-    outlines,
-    positions,
-    rounded,
-    saturation,
-    share,
-)
+from ...._imaging.masks import dilated, eroded, extent, filled, outline_box, outlines, positions
+from ...._imaging.pixels import Array, bounds
+from ...._imaging.shades import chroma, close_to, distance, luma, rounded, saturation, share
 from ..colours import Colour, Rgb, as_hex, resembles, unlikeness
 from ..language.clauses import Step
 from ..language.targets import Reading, Target

@@ -3,15 +3,9 @@
 import cv2
 import numpy as np
 
-from ...._imaging.elements.arrays import (
-    Array,
-    distance,
-    eroded,
-    median_colour,
-    rounded,
-    saturation,
-    share,
-)
+from ...._imaging.masks import eroded
+from ...._imaging.pixels import Array
+from ...._imaging.shades import distance, median_colour, rounded, saturation, share
 from ..colours import Rgb, rgb_of
 
 

@@ -3,20 +3,10 @@
 import cv2
 import numpy as np
 
-from ...._imaging.elements.arrays import (
-    Array,
-    as_bytes,
-    close_to,
-    components,
-    dilated,
-    distance,
-    eroded,
-    luma,
-    median_colour,
-    peak,
-    stretches,
-)
 from ...._imaging.geometry import Box
+from ...._imaging.masks import as_bytes, components, dilated, eroded, stretches
+from ...._imaging.pixels import Array
+from ...._imaging.shades import close_to, distance, luma, median_colour, peak
 
 PALE = 175
 """A colour whose channels are all above this can be a light ground."""

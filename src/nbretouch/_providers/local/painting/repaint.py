@@ -3,27 +3,19 @@
 import cv2
 import numpy as np
 
-from ...._imaging.elements.arrays import (
-    Array,
-    bounds,
-    chroma,
+from ...._imaging.elements.ink import LOSSY_NOISE, ink_colour, ink_share, without_noise
+from ...._imaging.masks import (
     components,
     dilated,
-    distance,
     eroded,
     filled,
-    luma,
-    median_colour,
-    mix,
+    is_convex,
     outline_box,
     outlines,
-    peak,
     positions,
-    rounded,
-    saturation,
-    share,
 )
-from ...._imaging.elements.ink import LOSSY_NOISE, ink_colour, ink_share, without_noise
+from ...._imaging.pixels import Array, bounds
+from ...._imaging.shades import chroma, distance, luma, median_colour, mix, peak, rounded, saturation, share
 from ..colours import contrast_ratio, legible_on, rgb_of
 
 
@@ -108,12 +100,11 @@ def _objects(distinct: Array, unit: int) -> Array:
         box = outline_box(shape)
         if min(box.size) < max(8, 1.25 * unit) or box.size == frame.size:
             continue
-        is_convex = cv2.contourArea(shape) > 0.93 * cv2.contourArea(cv2.convexHull(shape))
         body = filled([shape], box)
         own_share = distinct[box.slices][body].mean()
         is_letter = own_share < 0.92 and box.width < 1.4 * box.height and box.height < 4 * unit
         if (
-            is_convex
+            is_convex(shape)
             and own_share > 0.5
             and not is_letter
             and not eroded(~distinct[box.slices] & body, unit).any()

@@ -3,9 +3,11 @@
 import cv2
 import numpy as np
 
-from ...._imaging.elements.arrays import Array, as_bytes, bounds, dilated, distance, luma, opened, positions
 from ...._imaging.elements.ink import LOSSY_NOISE
 from ...._imaging.geometry import Box
+from ...._imaging.masks import as_bytes, dilated, opened, positions
+from ...._imaging.pixels import Array, bounds
+from ...._imaging.shades import distance, luma
 
 
 def halo(pixels: Array, box: Box, unit: int, noise: float) -> Box:

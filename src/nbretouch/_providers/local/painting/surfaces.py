@@ -3,26 +3,13 @@
 import cv2
 import numpy as np
 
-from ...._imaging.elements.arrays import (
-    Array,
-    bounds,
-    chroma,
-    close_to,
-    dilated,
-    distance,
-    eroded,
-    luma,
-    mix,
-    positions,
-    rounded,
-    saturation,
-    share,
-    within,
-)
 from ...._imaging.elements.ground import fit_gradient
 from ...._imaging.elements.ink import Ink, ink_share, without_ink, without_noise
 from ...._imaging.elements.outline import Outline, cover
 from ...._imaging.elements.surface import Surface
+from ...._imaging.masks import dilated, eroded, positions, within
+from ...._imaging.pixels import Array, bounds
+from ...._imaging.shades import chroma, close_to, distance, luma, mix, rounded, saturation, share
 from ..colours import contrast_ratio, rgb_of, shaded
 from .repaint import repaint_ground
 from .shadows import halo

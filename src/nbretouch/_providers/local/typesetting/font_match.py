@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...._imaging.elements.arrays import Array, bounds, mix, within
 from ...._imaging.elements.ink import Ink
 from ...._imaging.geometry import Box
+from ...._imaging.masks import within
+from ...._imaging.pixels import Array, bounds
+from ...._imaging.shades import mix
 from .font_ranking import Judge, Spread, ranked_faces
 from .fonts import Face, families, nearest_face
 from .lettering import Style, specimen

@@ -7,7 +7,8 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from ...._imaging.elements.arrays import Array, extent
+from ...._imaging.masks import extent
+from ...._imaging.pixels import Array
 from .fonts import Face, covers, face_for, families, nearest_face, plain_face
 from .lettering import specimen
 

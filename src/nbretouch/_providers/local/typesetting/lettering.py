@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ...._imaging.elements.arrays import Array
 from ...._imaging.geometry import Box
+from ...._imaging.pixels import Array
 from .fonts import Face, load
 
 

@@ -6,22 +6,13 @@ from functools import partial
 import cv2
 import numpy as np
 
-from ...._imaging.elements.arrays import (
-    Array,
-    close_to,
-    components,
-    dilated,
-    eroded,
-    opened,
-    peak,
-    rounded,
-    stretches,
-    within,
-)
 from ...._imaging.elements.ground import fill_in
 from ...._imaging.elements.ink import Ink
 from ...._imaging.elements.matching import Words
 from ...._imaging.geometry import Box
+from ...._imaging.masks import components, dilated, eroded, opened, stretches, within
+from ...._imaging.pixels import Array
+from ...._imaging.shades import close_to, peak, rounded
 from ...._imaging.text import Line
 from ..page import Page
 
