@@ -1,11 +1,11 @@
 """Time the secret scan beside stock RapidOCR, and count what each one's reading lets the rules find.
 
-    python benchmarks/scan.py [PICTURE ...]
+    python benchmarks/scan.py [PHOTO ...]
 
 Both readers get the same decoded picture, in turns, with their models loaded and nothing cached.
-Stock RapidOCR is timed for reading alone; the scan's time includes its rules. Extra pictures, such as
-photos, are only timed, and the first of them also in a new process. Run it on an idle machine: stock's
-threads spin while they wait, so other work slows it more than it slows the scan.
+Stock RapidOCR is timed for reading alone; the scan's time includes its rules. Each photo is timed as it
+is, the first also in a new process, and is counted on copies with secrets written onto them. Run it on an
+idle machine: stock's threads spin while they wait, so other work slows it more than it slows the scan.
 """
 
 import os
@@ -15,17 +15,18 @@ import time
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from nbretouch._imaging.geometry import Box
 from nbretouch._imaging.secrets.scan import find_in_lines
+from nbretouch._imaging.sources import take_in
 from nbretouch._imaging.text import Line
 from nbretouch._imaging.text.reader import forget
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-ROUNDS = 3
+ROUNDS, COPIES = 3, 3
 FIRST_CALLS = {
     "scan": "from nbretouch._imaging.secrets import find_sensitive as read",
     "stock": "from rapidocr import RapidOCR; read = RapidOCR(params={'Global.log_level': 'error'})",
@@ -81,6 +82,7 @@ def main():
     from support.browser import chromium
     from support.on_images import find_sensitive
     from support.secret_pages import render, score
+    from support.secret_photos import covered, with_secrets
 
     with chromium() as browser:
         sets = {
@@ -103,12 +105,21 @@ def main():
             row(f"{name} {image.width}×{image.height}", all_times[-1], *all_counts[-1])
         row(f"**all {title}**", sum(all_times), *np.sum(all_counts, 0))
 
+    all_times, all_counts = [], []
     for path in map(Path, sys.argv[1:]):
-        image = ImageOps.exif_transpose(Image.open(path)).convert("RGB")
-        row(
-            f"{path.name} {image.width}×{image.height}", timed(find_sensitive, stock, picture=image), *"-----"
-        )
+        photo = Image.fromarray(take_in(path).decode().pixels)
+        marked = [with_secrets(photo, f"{path.name} {copy}") for copy in range(COPIES)]
+        finders = find_sensitive, lambda image: stock_findings(stock, image)
+        missed = [
+            sum(covered(image, inks, find(image)).count(False) for image, inks in marked) for find in finders
+        ]
+        all_times.append([timed(find_sensitive, stock, picture=image) for image in (photo, marked[0][0])])
+        all_counts.append([sum(len(inks) for _, inks in marked), *missed])
+        row(f"{path.name} {photo.width}×{photo.height}", all_times[-1][0], *all_counts[-1], *"--")
     if sys.argv[1:]:
+        plain, with_text = np.sum(all_times, 0)
+        row("**all photos**", plain, *np.sum(all_counts, 0), *"--")
+        row("**all photos, timed with ten secrets each**", with_text, *"-----")
         ours, theirs = (
             min(first_call(setup, sys.argv[1]) for _ in range(ROUNDS)) for setup in FIRST_CALLS.values()
         )

@@ -10,10 +10,13 @@ from PIL import Image, ImageDraw, ImageFont
 
 from nbretouch._imaging.geometry import Box
 from nbretouch._imaging.text import reader
-from nbretouch._imaging.text.detect import Patch
+from nbretouch._imaging.text.detect import _completed
+from nbretouch._imaging.text.ink import Ink
+from nbretouch._imaging.text.patch import Patch
 
-from support.on_images import read_text
+from support.on_images import find_sensitive, read_text
 from support.secret_pages import DARK, Page, decoy, render, table
+from support.secret_photos import covered, with_secrets
 
 
 def written(*items, size=(500, 160), ground="white", mode="RGB"):
@@ -184,11 +187,39 @@ def test_loads_silently_with_telemetry_off(monkeypatch):
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 
 
-def test_grain_is_not_read_speck_by_speck_and_text_on_it_still_is(monkeypatch):
-    image = written(("PIN 4821", (100, 100), 40, "white"), size=(1600, 1000), ground="#687078")
-    specks = [Patch(Box(x, y, x + 24, y + 24)) for x in range(400, 1500, 60) for y in range(300, 900, 60)]
-    detect, recognise, tried = reader.detect, reader.recognise, []
-    monkeypatch.setattr(reader, "detect", lambda *args: detect(*args) + specks)
-    monkeypatch.setattr(reader, "recognise", lambda rgb, patch: tried.append(patch) or recognise(rgb, patch))
-    assert texts(image) == ["PIN 4821"]
-    assert not set(tried) & set(specks)
+def foliage(size=(1800, 1200)):
+    """Coloured detail at every scale, with no text."""
+    generator, total = np.random.default_rng(0), 0
+    for cell, weight in (150, 0.45), (30, 0.3), (7, 0.25):
+        coarse = generator.integers(0, 256, (size[1] // cell, size[0] // cell, 3), np.uint8)
+        total += weight * np.asarray(Image.fromarray(coarse).resize(size, Image.Resampling.BICUBIC))
+    return Image.fromarray(total.astype(np.uint8))
+
+
+def test_a_scene_with_no_text_gives_the_recogniser_next_to_nothing(public_samples, monkeypatch):
+    tried = []
+    monkeypatch.setattr(reader, "recognise", lambda rgb, patch: tried.append(patch) or [])
+    reader.forget()
+    read_text(Image.open(public_samples / "camera/iphone_hdr_NO.jpg"))
+    reader.forget()
+    assert len(tried) < 10
+
+
+def test_slanted_and_level_secrets_on_a_scene_are_covered_whole():
+    image, inks = with_secrets(foliage())
+    assert covered(image, inks, find_sensitive(image)) == [True] * len(inks)
+
+
+def test_a_piece_of_a_line_is_followed_to_both_ends():
+    image = written(("Password: maple-Comet24", (200, 300), 36, "white"), size=(900, 600), ground="#345")
+    with ThreadPoolExecutor(1) as pool:
+        [line] = _completed(np.asarray(image), [Patch(Box(420, 298, 540, 346))], pool)
+    assert line.box.left < 205 < 600 < line.box.right
+
+
+def test_letters_that_leave_no_ink_keep_the_place_where_they_were_read():
+    strip = np.full((40, 300, 3), 255, np.uint8)
+    strip[10:30, 4:6] = strip[10:30, 200:215] = strip[10:30, 220:235] = 0
+    centres = [20, 40, 60, 80, 100, 207, 227]
+    (_, faint), *_ = Ink(strip).items("4604 12", centres)
+    assert all(box.left <= centre <= box.right for box, centre in zip(faint[:4], centres, strict=False))

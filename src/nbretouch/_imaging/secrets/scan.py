@@ -106,9 +106,9 @@ def _boxes(layout: Layout, hit: Hit) -> list[Box]:
 
 def _covers(layout: Layout, number: int, start: int, end: int) -> list[Box]:
     line = layout.lines[number]
-    if line.turned:  # in steps, because one upright box would take in the lines around it
+    if line.turned:  # in steps that overlap, because one upright box would take in the lines around it
         margin = 2 + max(min(letter.size) for letter in line.turned) // 2
-        return [line.span(step, min(step + 4, end)).grown(margin) for step in range(start, end, 4)]
+        return [line.span(step, min(step + 5, end)).grown(margin) for step in range(start, end, 4)]
     box = line.span(start, end)
     pitch = line.box.width / len(line.text)
     # As tall as the type and not just its ink, so that the cover's outline says nothing about the letters.

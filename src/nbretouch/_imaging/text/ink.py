@@ -52,22 +52,24 @@ class Ink:
             return
         steps = [b - a for word in words for a, b in pairwise(centres[word.start() : word.end()])]
         pitch = self.fixed_pitch or (sum(steps) / len(steps) if len(steps) > 2 else 0.5 * self.height)
-        edges = [self._first_edge(centres[words[0].start()], pitch)]
-        for before, after in pairwise(words):
-            a, b = centres[before.end() - 1], centres[after.start()]
-            edges += self._gap(max(a - pitch / 2, edges[-1] + 1), b + pitch / 2)
-        edges.append(self._last_edge(centres[words[-1].end() - 1], pitch))
+        fitted = self._fitted(words, centres, pitch)
+        edges = (edge for letters in fitted for edge in letters)
+        middles = (centre for word in words for centre in centres[word.start() : word.end()])
+        if any(not left - pitch < x < right + pitch for (left, right), x in zip(edges, middles, strict=True)):
+            # The marks are of an uneven ground and not of the letters, so only the recogniser knows.
+            self.marks, self.walls, self.starts, self.ends = np.ones_like(self.marks), [], [], []
+            fitted = self._fitted(words, centres, pitch)
 
         item, columns = "", list[tuple[int, int]]()
-        for word, start, end in zip(words, edges[::2], edges[1::2], strict=True):
-            letters = self._letters(centres[word.start() : word.end()], start, end)
+        for word, letters in zip(words, fitted, strict=True):
             for index, (character, (left, right)) in enumerate(zip(word[0], letters, strict=True)):
                 gap = (left - columns[-1][1]) / pitch if columns else 0
                 if index:  # letters too faint to count as ink leave a gap that is none
                     at = word.start() + index
                     gap = min(gap, (centres[at] - centres[at - 1]) / pitch - 0.5)
+                has_room_for_rule = gap > (1 if index else 0.5)
                 if gap > _ITEM_GAP or (
-                    gap > 0.5 and any(columns[-1][1] + 2 < x < left - 2 for x in self.walls)
+                    has_room_for_rule and any(columns[-1][1] + 2 < x < left - 2 for x in self.walls)
                 ):
                     yield item, self._boxes(columns)
                     item, columns = "", []
@@ -77,6 +79,24 @@ class Ink:
                 item += character
                 columns.append((left, right))
         yield item, self._boxes(columns)
+
+    def _fitted(
+        self, words: list[re.Match[str]], centres: list[float], pitch: float
+    ) -> list[list[tuple[int, int]]]:
+        """The edges of each character of each word."""
+        edges = [self._first_edge(centres[words[0].start()], pitch)]
+        for before, after in pairwise(words):
+            a, b = centres[before.end() - 1], centres[after.start()]
+            left, right = self._gap(max(a - pitch / 2, edges[-1] + 1), b + pitch / 2)
+            # On an uneven ground the space may not show, and the gap after a letter would pass for it.
+            middle = round((a + b) / 2)
+            is_astray = right - left < pitch / 2 and max(left - middle, middle - right) > pitch / 2
+            edges += (middle, middle) if is_astray else (left, right)
+        edges.append(self._last_edge(centres[words[-1].end() - 1], pitch))
+        return [
+            self._letters(centres[word.start() : word.end()], start, end)
+            for word, start, end in zip(words, edges[::2], edges[1::2], strict=True)
+        ]
 
     def _is_space(self, gap: float, neighbours: str, *, read: bool) -> bool:
         """The recogniser drops some spaces, and takes the room around fixed-width punctuation for one."""

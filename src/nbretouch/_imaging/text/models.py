@@ -8,6 +8,7 @@ import os
 import threading
 from typing import Any
 
+import cv2
 import numpy as np
 
 from ..pixels import Array
@@ -44,8 +45,17 @@ class Network:
     def __call__(self, rgb: Array) -> Array:
         self.load()
         planes = rgb.transpose(2, 0, 1)[None, ::-1].astype(np.float32, order="C")  # trained on BGR
-        output: Array = self._session.run(None, {"x": planes / 127.5 - 1})[0][0]
+        planes /= 127.5
+        planes -= 1
+        output: Array = self._session.run(None, {"x": planes})[0][0]
         return output
+
+
+def resized(pixels: Array, size: tuple[int, int]) -> Array:
+    """Halving first keeps thin strokes, and is much quicker than averaging by an uneven factor."""
+    while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1]:
+        pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR)
 
 
 DETECTOR = Network("PP-OCRv6_det_small")

@@ -11,14 +11,12 @@ import cv2
 import numpy as np
 
 from ..pixels import Array, Pixels, flattened, has_alpha
-from .detect import Patch, detect
+from .detect import detect
 from .line import Line, in_rows
 from .recognise import recognise
 from .survey import survey
 
 _REMEMBERED = 32  # pictures
-_FAINT = 14  # the standard deviation of grey; pale grey text on white has about 25
-_MOST_SPECKS = 30
 
 
 @dataclass
@@ -56,24 +54,12 @@ def forget() -> None:
 
 def _lines(rgb: Array) -> tuple[Line, ...]:
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "nbretouch-text") as pool:
-        patches = _without_grain(rgb, detect(rgb, survey(rgb, pool), pool))
+        patches = detect(rgb, survey(rgb, pool), pool)
         # Longest first keeps all cores busy.
         patches.sort(key=lambda patch: patch.box.height / patch.box.width)
         lines = [line for found in pool.map(lambda patch: recognise(rgb, patch), patches) for line in found]
     huge = [line for line in lines if line.box.height > 100]  # their parts may be taken for small letters
     return tuple(line for row in in_rows(lines) for line in row if not _is_repeat(line, row + huge))
-
-
-def _without_grain(rgb: Array, patches: list[Patch]) -> list[Patch]:
-    """The detector takes a photo's grain for hundreds of faint single letters. A few such may be real."""
-
-    def is_speck(patch: Patch) -> bool:
-        if patch.angle or patch.box.width > 2.5 * patch.box.height:
-            return False
-        return bool(cv2.cvtColor(rgb[patch.box.slices], cv2.COLOR_RGB2GRAY).std() < _FAINT)
-
-    kept = [patch for patch in patches if not is_speck(patch)]
-    return kept if len(patches) - len(kept) > _MOST_SPECKS else patches
 
 
 def _is_repeat(line: Line, others: list[Line]) -> bool:

@@ -7,10 +7,10 @@ import numpy as np
 
 from ..geometry import Box
 from ..pixels import Array, bounds
-from .detect import Patch, resized
 from .ink import Ink
 from .line import Line
-from .models import RECOGNISER
+from .models import RECOGNISER, resized
+from .patch import Patch
 
 _HEIGHT, _STEP = 48, 8  # the recogniser's input height, and the columns that each of its guesses stands for
 # Time goes with width. Fixed-width type reads as well with each character narrowed to this many columns.

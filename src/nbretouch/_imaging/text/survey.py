@@ -28,6 +28,7 @@ class Area(NamedTuple):
     cells: Array
     scale: float
     least_height: int = 0  # of the lines to keep
+    is_scene: bool = False  # no writing shows in its edges, though some may hide among them
 
 
 def survey(rgb: Array, pool: Executor) -> list[Area]:
@@ -51,14 +52,14 @@ def survey(rgb: Array, pool: Executor) -> list[Area]:
             scale = min(_READABLE_STROKE / small, 1.5)
             written.append(Area(box, cells, 1 if 0.7 < scale < 1.1 else scale))  # resampling blurs
         elif w > 10 and h > 3:  # anything slimmer is a rule or a speck
-            busy.append(Area(box, cells, overview))
+            busy.append(Area(box, cells, overview, is_scene=True))
 
     if sum(area.box.area + _RUN_COST / overview**2 for area in busy) < whole.area:
         return written + busy + _headlines(labels, stats, whole, overview)
     everything = np.zeros(edges.shape, bool)  # a photo: one pass is cheaper than a pass for each crumb
     for area in busy:
         everything[area.box.scaled(1 / _CELL).slices] |= area.cells
-    return [*written, Area(whole, everything, overview)]
+    return [*written, Area(whole, everything, overview, is_scene=True)]
 
 
 def _headlines(labels: Array, stats: Array, whole: Box, overview: float) -> list[Area]:
