@@ -1,6 +1,5 @@
 import ipaddress
 import os
-import re
 import shutil
 import socket
 from pathlib import Path
@@ -15,6 +14,7 @@ from nbretouch import _budget, _consent, _lookup
 from nbretouch._providers.registry import get_provider
 
 from support.browser import chromium
+from support.lab import USERS_OWN
 from support.pictures import scene
 from support.stand_in import StandIn
 
@@ -23,10 +23,6 @@ property_settings.register_profile("seeded", derandomize=True, database=None, de
 property_settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
-USERS_OWN = re.compile(
-    r"(NBRETOUCH|OPENAI|AZURE_OPENAI|GEMINI|GOOGLE|XAI|OPENROUTER|ANTIGRAVITY|CODEX)_|JPY_SESSION_NAME|\w+_PROXY$",
-    re.IGNORECASE,
-)
 
 
 @pytest.fixture(autouse=True)

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from ._imaging.formats import extension
+from ._lookup import Lookup
 from ._records import FORMAT, EditRecord, GenerateRecord
 from ._replay import fingerprint
 from ._reports import Notice
@@ -13,17 +14,19 @@ from ._results import EditResult, GenerateResult, Output, Result, SourceInfo
 from ._store import Run
 
 if TYPE_CHECKING:
-    from ._finish import Draft, Picture
+    from ._drafts import Draft, Picture
 
 NOT_STORED = "not_stored"
 
 _LONGEST_TEXT = 20_000
 
 
-def commit(request: Request, draft: "Draft", run: Run) -> Result:
+def commit(lookup: Lookup, draft: "Draft", run: Run) -> Result:
     """Write the images, then the record. If that fails, the images come back in memory."""
+    request = lookup.request
     try:
-        run.run_folder.mkdir(parents=True, exist_ok=True)  # it may have been deleted to make room
+        lookup.store.make_shelf(lookup.shelf)  # it may have been deleted to make room
+        run.run_folder.mkdir(exist_ok=True)
         outputs = [_stored(picture, number, run) for number, picture in enumerate(draft.pictures, 1)]
         result = _result(request, draft, run, outputs)
         kind = EditRecord if isinstance(result, EditResult) else GenerateRecord

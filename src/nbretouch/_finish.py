@@ -1,68 +1,23 @@
-"""From a provider's replies, or the built-in editor's work, to finished images."""
+"""From a provider's replies to finished images."""
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
+from ._drafts import Draft, Picture
 from ._errors import InvalidImageError, ProviderError
-from ._imaging import decoding, formats, regions, thumbnails
+from ._imaging import decoding, formats, regions
 from ._imaging.covering import painted_over
 from ._imaging.framing import off_canvas
-from ._imaging.geometry import Box, Frame, Size
+from ._imaging.geometry import Box, Frame
 from ._imaging.lock import lock
 from ._imaging.pixels import Mask, Pixels, encode, has_alpha, size_of
 from ._providers.base import Reply, ReplyImage
-from ._providers.capabilities import Model
 from ._records import Plan
-from ._reports import Notice, Usage
+from ._reports import Usage
 from ._request import EditRequest, Request
 
 _NOTICEABLY_SMALLER = 0.9
-
-
-@dataclass(frozen=True)
-class Picture:
-    data: bytes
-    media_type: str
-    size: Size
-    thumbnail: bytes | None
-    covered: tuple[Box, ...]
-    revised_prompt: str | None = None
-    raw: tuple[bytes, str] | None = None
-    """The provider's own bytes and their type, if `data` is something else."""
-
-
-@dataclass
-class Draft:
-    """A result that is not yet stored."""
-
-    plan: Plan
-    pictures: list[Picture] = field(default_factory=list)
-    notices: list[Notice] = field(default_factory=list)
-    usage: Usage = field(default_factory=Usage)
-    response_text: str | None = None
-    prompt_feedback: str | None = None
-
-    def warn(self, code: str, message: str) -> None:
-        self.notices.append(Notice(code, message))
-
-
-def edit_locally(request: EditRequest, model: Model) -> Draft:
-    from ._providers.local.editor import edit_picture
-
-    options = request.options
-    decoded = request.source.decode()
-    region = regions.locate(decoded.pixels, options.region, options.mask)
-    inside, covered = region.mask if region else None, request.marked_boxes(1)
-    edited = edit_picture(decoded.pixels, options.instructions, inside, carry=covered)
-    plan = Plan(model.provider, model.name, covered=covered, region=region.boxes if region else ())
-    draft = Draft(plan, [], [*decoded.notices, *edited.warnings], Usage(cost_usd=0), edited.summary)
-    pixels = edited.pixels
-    data, media_type = encode(pixels, f"image/{options.output_format or 'png'}")
-    outlined = inside if size_of(pixels) == request.source.size else None
-    thumbnail = _thumbnail(draft, pixels, edited.carried, outlined, 1)
-    draft.pictures.append(Picture(data, media_type, size_of(pixels), thumbnail, edited.carried))
-    return draft
 
 
 def finish(request: Request, plan: Plan, replies: Sequence[Reply]) -> Draft:
@@ -138,7 +93,7 @@ def _finished(
         pixels, covered = _in_source_shape(draft, raw, plan.frame)
     if wanted_format and kept_type != f"image/{wanted_format}":
         draft.warn("format_differs", f"You asked for {wanted_format} and the model sent {media_type}.")
-    thumbnail = _thumbnail(draft, pixels, covered, locked.region if locked else None, request.options.n)
+    thumbnail = draft.thumbnail(pixels, covered, locked.region if locked else None, request.options.n)
     picture = Picture(image.data, media_type, size_of(pixels), thumbnail, covered, image.revised_prompt)
     if pixels is raw:
         return picture
@@ -167,19 +122,6 @@ def _in_source_shape(draft: Draft, pixels: Pixels, placed: Frame) -> tuple[Pixel
         )
     scale = width / placed.crop.width, height / placed.crop.height
     return pixels, tuple(box.scaled(*scale) for box in draft.plan.covered)
-
-
-def _thumbnail(
-    draft: Draft, pixels: Pixels, covered: Sequence[Box], region: Mask | None, n: int
-) -> bytes | None:
-    try:
-        max_bytes = thumbnails.CARD_BYTES // min(n, 2)
-        return thumbnails.thumbnail(pixels, covered=covered, region=region, max_bytes=max_bytes)
-    except Exception as error:
-        draft.warn(
-            "thumbnail_failed", f"The image is kept, but its thumbnail failed ({type(error).__name__})."
-        )
-        return None
 
 
 def _total(usages: Sequence[Usage]) -> Usage:

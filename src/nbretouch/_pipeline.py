@@ -6,6 +6,7 @@ The stages that need NumPy and OpenCV are imported where they run, so that a rep
 """
 
 import asyncio
+import contextlib
 from functools import partial
 
 from . import _consent as consent
@@ -20,6 +21,7 @@ from ._providers.capabilities import Model
 from ._reports import Progress
 from ._request import EditRequest, Request
 from ._results import Result
+from ._rivals import Overtaken, lead, wait_for_rival
 from ._routing import route
 from ._settings import require_enabled, settings
 
@@ -32,17 +34,20 @@ async def run(request: Request, caller: Caller) -> Result:
 
 
 async def _replay_or_make(lookup: Lookup, caller: Caller) -> tuple[Result, bool]:
-    found = await asyncio.to_thread(lookup.find)
-    if isinstance(found, Result):
-        return found, True
-    if found and found.is_whole:
-        return await _finish(lookup, found, caller), True
-    if settings.replay_only:
-        raise await asyncio.to_thread(lookup.explain_miss)
-    provider, model = route(lookup.request)
-    if isinstance(provider, Provider):
-        return await _ask(lookup, provider, model, found, caller), False
-    return await _edit_locally(lookup, model, caller), False
+    while True:
+        found = await asyncio.to_thread(lookup.find)
+        if isinstance(found, Result):
+            return found, True
+        if found and found.is_whole:
+            return await _finish(lookup, found, caller), True
+        if settings.replay_only:
+            raise await asyncio.to_thread(lookup.explain_miss)
+        provider, model = route(lookup.request)
+        if not isinstance(provider, Provider):
+            return await _edit_locally(lookup, model, caller), False
+        if not await wait_for_rival(lookup, caller.report):
+            with contextlib.suppress(Overtaken):
+                return await _ask(lookup, provider, model, found, caller), False
 
 
 async def _ask(
@@ -59,10 +64,9 @@ async def _ask(
         asyncio.to_thread(provider.warm_up),
     )
     arrived = earlier.replies if earlier and earlier.plan == prepared.plan else {}
-    async with caller.turn():
-        with lookup.claim() as folder:
-            caller.report(Progress(f"Waiting for {provider.name}"))
-            replies = await make_calls(provider, prepared.calls, arrived, prepared.plan, folder, caller)
+    async with caller.turn(), lead(lookup) as folder:
+        caller.report(Progress(f"Waiting for {provider.name}"))
+        replies = await make_calls(provider, prepared.calls, arrived, prepared.plan, folder, caller)
     return await _finish(lookup, Paid(folder, prepared.plan, replies), caller)
 
 
@@ -78,17 +82,17 @@ async def _finish(lookup: Lookup, paid: Paid, caller: Caller) -> Result:
         del in_memory[lookup.identity]
         paid.run.abandon(even_replies=True)
         raise
-    result = await uninterrupted(commit, lookup.request, draft, paid.run)
+    result = await uninterrupted(commit, lookup, draft, paid.run)
     if not any(warning.code == NOT_STORED for warning in result.warnings):
         del in_memory[lookup.identity]
     return result
 
 
 async def _edit_locally(lookup: Lookup, model: Model, caller: Caller) -> Result:
-    from ._finish import edit_locally
+    from ._local_edit import edit_locally
 
     caller.report(Progress("Editing on this machine"))
     async with caller.turn():
         draft = await compute(caller.executor, edit_locally, lookup.request, model)
     with lookup.claim() as folder:
-        return await uninterrupted(commit, lookup.request, draft, folder)
+        return await uninterrupted(commit, lookup, draft, folder)

@@ -1,7 +1,7 @@
 """The runtime directory: one folder of plain files for each run, with no index and no locks.
 
-A run's id is its request's key, so a replay is one lookup however many runs there are. Kernels that race
-on a request each claim a folder of their own with `mkdir`: `<key>`, then `<key>-2` and so on.
+A run's id is its request's key, so a replay is one lookup however many runs there are. Each try at a
+request claims a folder of its own with `mkdir`: `<key>`, then `<key>-2` and so on.
 """
 
 import contextlib
@@ -105,6 +105,8 @@ class Run(Place):
         """Remove an unfinished run, unless it holds something that was paid for."""
         if not self.is_finished and (even_replies or not any(self.run_folder.glob("reply-*"))):
             shutil.rmtree(self.run_folder, ignore_errors=True)
+        with contextlib.suppress(OSError):
+            (self.run_folder / STARTED).unlink()  # so that nobody waits for it
 
 
 @dataclass(frozen=True)
@@ -174,12 +176,15 @@ class Store:
                     return run.record().result.model_copy(update={"replayed": True})
         raise self._no_run(run_id)
 
+    def make_shelf(self, shelf: Shelf) -> None:
+        (self.root / shelf).mkdir(parents=True, exist_ok=True)
+        if not self.is_named and not (self.root / ".gitignore").exists():
+            write_whole(self.root / ".gitignore", b"*\n")
+
     def claim(self, shelf: Shelf, key: str) -> Run:
         """A new folder for the request, proved writable."""
         try:
-            (self.root / shelf).mkdir(parents=True, exist_ok=True)
-            if not self.is_named and not (self.root / ".gitignore").exists():
-                write_whole(self.root / ".gitignore", b"*\n")
+            self.make_shelf(shelf)
             run = next(run for run in self._candidates(shelf, key) if _made(run.run_folder))
             try:
                 run.write(STARTED, b"This run has not finished.\n")

@@ -1,6 +1,7 @@
 """The whole flow in real JupyterLab: worked in the browser, asserted in Python."""
 
 import base64
+import contextlib
 import io
 import json
 import random
@@ -29,12 +30,16 @@ def as_png(picture, **options):
     return encoded.getvalue()
 
 
-def hold_kernel(notebook, gate, sleep):
-    """Keep a cell running, and return what ends it."""
+@contextlib.contextmanager
+def busy_kernel(notebook, gate, sleep):
+    """Keep a cell running. It ends even after a failure, since later tests share the kernel."""
     loop = f"open('{gate}-held', 'w').close()\nwhile not os.path.exists('{gate}'): {sleep}(0.02)"
     notebook.run_cell(1, f"import asyncio, time\n{loop}", wait=False)
     until((notebook.server.folder / f"{gate}-held").exists)
-    return (notebook.server.folder / gate).touch
+    try:
+        yield
+    finally:
+        (notebook.server.folder / gate).touch()
 
 
 def test_nothing_is_sent_before_consent_and_unticking_stops_the_next_edit(show_panel, notebook, hosted):
@@ -69,16 +74,14 @@ def test_the_toggles_show_the_kernels_state_whatever_the_kernel_is_doing(show_pa
         expect(each.uploads).to_be_checked()
         expect(each.tools).not_to_be_checked()
 
-    release = hold_kernel(notebook, "blocking", "time.sleep")
-    panel.uploads.click()
-    expect(panel.uploads).to_have_attribute("aria-busy", "true")
-    expect(panel.uploads).to_be_checked()
-    release()
+    with busy_kernel(notebook, "blocking", "time.sleep"):
+        panel.uploads.click()
+        expect(panel.uploads).to_have_attribute("aria-busy", "true")
+        expect(panel.uploads).to_be_checked()
     expect(panel.uploads).not_to_be_checked()
 
-    release = hold_kernel(notebook, "awaiting", "await asyncio.sleep")
-    panel.uploads.click()
-    release()
+    with busy_kernel(notebook, "awaiting", "await asyncio.sleep"):
+        panel.uploads.click()
     expect(panel.uploads).to_be_checked()
     panel.uploads.click()
     expect(panel.uploads).not_to_be_checked()
@@ -90,10 +93,9 @@ def test_a_changed_request_is_not_called_a_replay_while_the_kernel_is_busy(show_
     panel.select("Model", "local:editor")
     panel.run("flip horizontally", step=1)
     expect(panel.button("Replay")).to_be_enabled()
-    release = hold_kernel(notebook, "typing", "time.sleep")
-    panel.prompt.fill("flip vertically")
-    expect(panel.button("Run")).to_be_enabled()
-    release()
+    with busy_kernel(notebook, "typing", "time.sleep"):
+        panel.prompt.fill("flip vertically")
+        expect(panel.button("Run")).to_be_enabled()
 
 
 def test_a_painted_stroke_changes_only_those_pixels_and_its_code_replays(show_panel, notebook, hosted):

@@ -1,4 +1,4 @@
-"""Notebook 7, Voila, a JupyterLab that cannot load anywidget, and an exported page."""
+"""Notebook 7, Voila, a JupyterLab with subshells or without anywidget, and an exported page."""
 
 import subprocess
 import sys
@@ -15,11 +15,17 @@ CELLS = [
 ]
 
 
-@pytest.mark.parametrize("kind", ["notebook", "voila"])
-def test_the_panel_and_the_slider_run(kind, browser, tmp_path):
+SUBSHELLS = {"@jupyterlab/apputils-extension/kernels-settings": {"commsOverSubshells": "perCommTarget"}}
+
+
+@pytest.mark.parametrize(("kind", "settings"), [("notebook", None), ("voila", None), ("lab", SUBSHELLS)])
+def test_the_panel_and_the_slider_run(kind, settings, browser, tmp_path):
     photo().save(tmp_path / "photo.png")
-    with serve(kind, tmp_path) as server, server.open(browser, server.write("a.ipynb", CELLS)) as notebook:
-        if kind == "notebook":
+    with (
+        serve(kind, tmp_path, settings=settings) as server,
+        server.open(browser, server.write("a.ipynb", CELLS)) as notebook,
+    ):
+        if kind != "voila":
             notebook.run_all()
         panel = PanelPage(notebook.page)
         panel.pick("photo.png")

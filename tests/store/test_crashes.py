@@ -3,13 +3,17 @@
 import multiprocessing
 import os
 import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 import nbretouch as nr
+from nbretouch import _rivals
 
 from support import store_processes
+from support.lab import until
 from support.small_edits import HOSTED, photos, saved
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="these need kill -9 and a fork server")
@@ -29,6 +33,10 @@ def started(function, *args):
 
 def exit_code(process):
     process.join(120)
+    for path in Path().glob("*/edited_images/*"):
+        if process.exitcode:  # as if the silence after a kill had been waited out
+            for each in (path, *path.glob("started")):
+                os.utime(each, (0, 0))
     return process.exitcode
 
 
@@ -98,7 +106,35 @@ def test_four_processes_share_one_folder(provider):
         assert not nr.clean(older_than="1 h").run_ids
         processes[0].join(0.2)
     assert [exit_code(process) for process in processes] == [0] * 4
-    billed = provider.billed
-    assert len({result.outputs[0].data for result in nr.history()}) == billed
+    assert len({result.outputs[0].data for result in nr.history()}) == provider.billed == 12
     assert all(result.replayed for result in nr.edit_many(paths, "add snow", **HOSTED))
-    assert provider.billed == billed
+    assert provider.billed == 12
+
+
+@pytest.fixture
+def rival(provider, monkeypatch):
+    """Another process whose request is held at the provider, and an edit here that is waiting for it."""
+    hold, look, looks = provider.hold_next(), _rivals._has_rival, []
+    monkeypatch.setattr(_rivals, "_has_rival", lambda *a, **k: looks.append(look(*a, **k)) or looks[-1])
+    monkeypatch.setattr(_rivals, "_SILENCE_SECONDS", 2.5)
+    process = started(store_processes.edit_all, [saved()], HOSTED)
+    assert hold.arrived.wait(120)
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(nr.edit, "a.png", "add snow", **HOSTED)
+        until(lambda: any(looks))
+        yield process, hold, waiting
+        process.kill()
+
+
+def test_a_second_kernel_waits_for_as_long_as_the_first_does_and_replays(rival, provider):
+    process, hold, waiting = rival
+    time.sleep(3)  # longer than a killed kernel is waited for
+    hold.release()
+    assert waiting.result(120).replayed
+    assert (exit_code(process), provider.billed) == (0, 1)
+
+
+def test_a_second_kernel_makes_the_request_itself_when_the_first_is_killed(rival):
+    process, _, waiting = rival
+    process.kill()
+    assert not waiting.result(120).replayed

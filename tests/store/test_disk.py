@@ -58,6 +58,7 @@ def test_deleting_the_folder_during_a_run_loses_nothing(provider):
     result = nr.edit(saved(), "add snow", **HOSTED)
     assert nr.load(result.run_id).image == result.image
     assert nr.edit("a.png", "add snow", **HOSTED).replayed
+    assert Path("nbretouch-runtime/.gitignore").read_bytes() == b"*\n"
 
 
 @pytest.fixture

@@ -145,6 +145,7 @@ def test_a_doctored_reply_is_not_resumed_from(provider, monkeypatch, change):
         nr.edit(saved(), "add snow", **HOSTED)
     _lookup.in_memory.clear()
     (path,) = Path().rglob("reply-1.json")
+    path.with_name("started").unlink()  # or it would pass for another kernel's run, for a while
     kept = json.loads(path.read_bytes())
     change(kept)
     path.write_text(json.dumps(kept))

@@ -28,12 +28,14 @@ PATIENCE_SECONDS = 60
 
 _COMMANDS = {"lab": "jupyterlab", "notebook": "notebook", "voila": "voila"}
 _ROUTES = {"lab": "lab/workspaces/{workspace}/tree", "notebook": "notebooks", "voila": "voila/render"}
-_USERS_OWN = re.compile(
+USERS_OWN = re.compile(
     r"(NBRETOUCH|OPENAI|AZURE_OPENAI|GEMINI|GOOGLE|XAI|OPENROUTER|ANTIGRAVITY|CODEX|JUPYTER|JPY)|\w+_PROXY$",
     re.IGNORECASE,
 )
 _QUIET_SETTINGS = {
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    # By default, older versions let widgets' messages reach a busy kernel. One test turns that on.
+    "@jupyterlab/apputils-extension/kernels-settings": {"commsOverSubshells": "disabled"},
     "@jupyterlab/extensionmanager-extension/plugin": {"enabled": False},
     "@jupyterlab/docmanager-extension/plugin": {"autosave": False},
     "@jupyterlab/notebook-extension/tracker": {"windowingMode": "none"},
@@ -232,7 +234,7 @@ class OpenNotebook:
 
 
 def _isolated_environment(home):
-    inherited = {name: value for name, value in os.environ.items() if not _USERS_OWN.match(name)}
+    inherited = {name: value for name, value in os.environ.items() if not USERS_OWN.match(name)}
     folders = {
         "JUPYTER_CONFIG_DIR": "config",
         "JUPYTER_DATA_DIR": "data",

@@ -167,10 +167,10 @@ class Runner:
             self._limits[model] += _RECOVERY
             self._faults_in_a_row[model] = 0
         except Exception as error:
+            self._sent.discard(index)  # it may go again
             self._faults_in_a_row[model] += isinstance(error, ProviderError) and (error.status or 500) >= 500
             if _is_crowding(error) and (self._busy[model] > 1 or self._limits[model] >= 2):
                 self._limits[model] = max(min(self._busy[model] - 1, self._limits[model]), 1)
-                self._sent.discard(index)
                 raise _Crowded(str(error)) from None
             self._consider_stopping(model, error)  # now, before the next job takes this turn
             raise

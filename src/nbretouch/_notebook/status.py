@@ -49,7 +49,7 @@ def _show_status() -> None:
     headline = f"Image tools are {'on' if settings.enabled else 'off'}"
     budget = "" if settings.budget_usd is None else f" of a {markup.dollars(settings.budget_usd)} budget"
     facts = [
-        ("Model", _default_model()),
+        ("Model", _model_or_problem()),
         ("Spent by this kernel", markup.dollars(spent()) + budget),
         ("Results go to", Store.current().root),
         *([("Replay only", "on")] if settings.replay_only else []),
@@ -71,7 +71,7 @@ def _show_status() -> None:
     _show(html, "\n\n".join(["\n".join(lines), markup.text_table(providers), meaning]))
 
 
-def _default_model() -> str:
+def _model_or_problem() -> str:
     try:
         provider, model = choose(settings.model)
     except ImageToolsError as error:

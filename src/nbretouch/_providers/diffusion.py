@@ -56,7 +56,7 @@ async def send(call: Call, attempt: Attempt) -> Reply:
 def _locate(name: str) -> str:
     """A folder's absolute path, because a worker has another working directory; else the hub id."""
     folder = expand_home(name)
-    if os.path.isdir(folder):  # noqa: PTH112 - and for a name that is too long
+    if os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
         return str(Path(folder).resolve())
     if name.count("/") != 1 or name.startswith((".", "/", "~")) or "\\" in name or ":" in name:
         raise InvalidRequestError(

@@ -38,12 +38,8 @@ class Tries:
     """The tries of one request. `free_status` is a failure that its endpoint documents as never billed."""
 
     def __init__(self, access: Access, attempt: Attempt, deadline: float, free_status: int | None) -> None:
-        self._access, self._attempt, self._deadline, self._free_status = (
-            access,
-            attempt,
-            deadline,
-            free_status,
-        )
+        self._access, self._attempt = access, attempt
+        self._deadline, self._free_status = deadline, free_status
         self._origin = origin(access.base_url)
         self._count = 0
         self._own_pause_until = 0.0

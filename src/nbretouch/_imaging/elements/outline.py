@@ -84,9 +84,8 @@ def fit_outline(pixels: Array, box: Box, solid: Array, unit: int, noise: float) 
     is_uneven = ordered[2] - ordered[1] > 2 + usual / 4 or (
         noise <= 2 and ordered[3] - ordered[0] > 4 + usual / 3
     )
-    outline = replace(
-        outline, radii=tuple(radii) if is_uneven else (usual,) * 4
-    )  # tabs and grouped buttons are
+    # Tabs and grouped buttons have uneven corners.
+    outline = replace(outline, radii=tuple(radii) if is_uneven else (usual,) * 4)
     depth = outline.depth(box) - width
     # Compression blotches colour near an edge, so there the fill may stop well short of it.
     misfits = ((depth > (2 if noise <= 2 else 7)) & ~solid).sum() + ((depth < -2.5) & eroded(solid, 1)).sum()

@@ -42,12 +42,13 @@ class Ink:
 
     def items(self, text: str, centres: list[float]) -> Iterator[tuple[str, list[Box]]]:
         """The text and a box for each character, parted at rules and at gaps too wide for a space."""
+        # A table's border is often read as a character.
         text = "".join(
             " "
             if character == "|" and any(abs(x - centre) < self.height / 3 for x in self.walls)
             else character
             for character, centre in zip(text, centres, strict=True)
-        )  # a table's border is often read as a character
+        )
         if not (words := list(re.finditer(r"\S+", text))):
             return
         steps = [b - a for word in words for a, b in pairwise(centres[word.start() : word.end()])]

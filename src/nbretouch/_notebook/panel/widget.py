@@ -102,7 +102,7 @@ def _as_folder(source: object) -> Path | None:
     if not isinstance(source, str | os.PathLike):
         return None
     path = expand_home(source)
-    return Path(path).resolve() if os.path.isdir(path) else None  # noqa: PTH112 - and is_dir on a long name
+    return Path(path).resolve() if os.path.isdir(path) else None  # noqa: PTH112 - is_dir raises on a long name
 
 
 def _as_choice(source: object) -> Choice:

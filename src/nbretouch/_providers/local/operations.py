@@ -176,7 +176,7 @@ OPERATIONS = (
         "arrow",
         "Points an arrow at an element, from the emptiest side.",
         ('point an arrow at "Delete account"',),
-        "annotate:point",
+        "arrow:point",
         (
             f"(?:point |{_ADD})(?:an? )?(?:{{colour}} )?arrow(?: (?:pointing|that points))?"
             "(?: (?:at|to|towards?|on|next to) {target})?",
@@ -187,7 +187,7 @@ OPERATIONS = (
         "caption",
         "Adds a short note beside an element, or at the foot of the picture.",
         ('caption "Sign up" with "Main action"', 'add the caption "Draft 2"'),
-        "annotate:caption",
+        "caption:caption",
         (
             f"{_ADD}(?:{{colour}} )?{_CAPTION}{_SAYING} {{quote}}(?: {_PLACE} {{target}}| at the bottom)?",
             f"{_ADD}(?:{{colour}} )?{_CAPTION} {_PLACE} {{target}}{_SAYING} {{quote}}",

@@ -117,11 +117,7 @@ def name_spots(spots: Sequence[Spot]) -> str:
     if len(spots) > 1:
         return f"{len(spots)} elements"
     spot = spots[0]
-    noun = (
-        "text"
-        if spot.surface is None
-        else spot.reading.noun
-        if spot.reading.kind in ("control", "panel")
-        else ""
-    )
+    if spot.surface is None:
+        return "the text"
+    noun = spot.reading.noun if spot.reading.kind in ("control", "panel") else ""
     return f"the {noun or 'element'}"

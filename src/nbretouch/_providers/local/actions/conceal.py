@@ -18,9 +18,8 @@ _BLACK_BAR, _GREY_BAR = (24, 24, 27), (148, 155, 168)
 
 def hide(page: Page, step: Step) -> str:
     if step.option == "hide" and step.target.kind in ("control", "panel"):
-        return remove_spots(
-            page, locate(page, step.target)
-        )  # to a designer, a hidden button is a missing one
+        # To a designer, a hidden button is a missing one.
+        return remove_spots(page, locate(page, step.target))
     target = step.target
     if step.option.startswith("anonymi") and target.kind in ("this", "picture") and page.region is None:
         boxes = data_boxes(page, "personal")
@@ -68,15 +67,8 @@ def _smeared(area: Array, page_side: int, is_blocky: bool) -> Array:
     if is_blocky:
         smeared = cv2.resize(cells, (width, height), interpolation=cv2.INTER_NEAREST)
     elif is_line:  # fade to the ground at the edges, as blurred text does
-        fade = [
-            np.sin(
-                np.pi
-                / 2
-                * np.clip(np.minimum(np.arange(n) + 0.5, n - 0.5 - np.arange(n)) / (0.5 * cell), 0, 1)
-            )
-            ** 2
-            for n in (height, width)
-        ]
+        from_edge = (np.minimum(np.arange(n) + 0.5, n - 0.5 - np.arange(n)) for n in (height, width))
+        fade = [np.sin(np.pi * np.minimum(depth / cell, 0.5)) ** 2 for depth in from_edge]
         smooth = cv2.resize(cells, (width, height), interpolation=cv2.INTER_CUBIC)
         smeared = ground + (smooth - ground) * 1.7 * np.outer(*fade)[..., None]
     else:

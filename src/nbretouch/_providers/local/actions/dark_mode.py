@@ -42,9 +42,8 @@ def _darkened(page: Page, pixels: Array) -> Array:
     # Mirroring lightness leaves hue and vividness alone, and keeps the soft edges of letters soft.
     lightness = cv2.addWeighted(lowest, 0.5, highest, 0.5, 0)
     wanted = cv2.LUT(lightness, _tone_curve(lightness[::4, ::4][~kept[::4, ::4]]))
-    lift = cv2.convertScaleAbs(
-        cv2.subtract(blue, cv2.max(red, green)), alpha=0.3
-    )  # deep blue is too dim on black
+    # Deep blue is too dim on black.
+    lift = cv2.convertScaleAbs(cv2.subtract(blue, cv2.max(red, green)), alpha=0.3)
     up, down = cv2.add(cv2.subtract(wanted, lightness), lift), cv2.subtract(lightness, wanted)
     result = cv2.merge([cv2.subtract(cv2.add(channel, up), down) for channel in (red, green, blue)])
     _keep(pixels, result, kept)

@@ -18,7 +18,7 @@ from ..page import Page
 from ..painting.shadows import halo
 from ..refusal import refusal
 from ..spots import Spot, name_spots
-from ..typesetting.row import close_gap
+from ..typesetting.reflow import close_gap
 
 
 def remove(page: Page, step: Step) -> str:

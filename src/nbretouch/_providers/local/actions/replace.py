@@ -20,11 +20,13 @@ from ..locate import is_on_page, locate
 from ..page import Page
 from ..refusal import refusal
 from ..spots import Spot
+from ..typesetting.alignment import alignment
 from ..typesetting.fitting import Slot, fit
 from ..typesetting.font_match import Setting, match_font
 from ..typesetting.fonts import face_for, families, nearest_face
 from ..typesetting.lettering import Style
-from ..typesetting.row import alignment, read_row, rewrite_line, slide
+from ..typesetting.reflow import rewrite_line, slide
+from ..typesetting.row import read_row
 from .reframe import turned_box
 from .remove import erase_letters, remove_spots
 

@@ -84,7 +84,6 @@ def _fading_reach(strip: Array, unit: int, noise: float) -> int:
     profile = profile[: edges[0] + 1] if edges else profile
     stride = min(max(3, unit // 2), len(profile) - 1)
     change = distance(profile[stride:], profile[:-stride])
-    settled = int(
-        (change <= change.min() + (2 if is_lossy else 0)).argmax()
-    )  # a gradient never quite settles
+    # A gradient never quite settles.
+    settled = int((change <= change.min() + (2 if is_lossy else 0)).argmax())
     return min(max(round(1.3 * settled) + 1, 7 * is_lossy), len(profile) - 1)

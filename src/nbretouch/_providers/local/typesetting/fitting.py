@@ -10,8 +10,9 @@ from ...._imaging.elements.surface import Surface
 from ...._imaging.geometry import Box
 from ..page import Page
 from ..painting.shadows import halo
+from .alignment import alignment
 from .lettering import Style
-from .row import Row, alignment, edges
+from .row import Row, edges
 
 _SLIGHT_SHRINK, _MOST_SHRINK, _SMALLEST_SIZE = 0.88, 0.6, 8
 _PADDING = 0.45  # ems kept clear beside a neighbour
