@@ -200,6 +200,7 @@ def test_errors_name_no_folder(stand_in, call, notebook, tmp_path, monkeypatch):
     Path("nbretouch-runtime").write_text("in the way")
     answers = [call("image_generate", prompt="a fox")]
     monkeypatch.setenv("CODEX_HOME", str(tmp_path / "private" / "codex"))
+    monkeypatch.setenv("HOME", str(tmp_path.parent))
     nr.settings.model = "codex"
     answers.append(call("image_generate", prompt="a fox"))
     assert_failed(answers[0], "…")

@@ -71,7 +71,8 @@ def test_lossy_forms_look_the_same(kind, mode):
 
 
 def test_paths_as_people_give_them(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
+    for home in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(home, str(tmp_path))
     path = tmp_path / "Screenshot cafe\u0301 9.41\u202fAM.jpg"
     path.write_bytes(PNG)
     for given_path in (path, path.as_uri(), f"~/{path.name}"):
@@ -174,6 +175,7 @@ def test_what_is_not_a_picture_is_refused_by_name(source, message):
         seen(source)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="it makes a named pipe")
 def test_odd_files_are_refused_without_being_read(photo):
     with Path("huge.png").open("wb") as file:
         file.truncate(formats.MAX_BYTES + 1)

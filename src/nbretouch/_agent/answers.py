@@ -23,7 +23,7 @@ _SERVER_SETTINGS = "This server takes them from its start-up options and its env
 _GENERATIVE = "For anything else, ask the user whether they want to set up a generative model."
 
 _FOR_THE_USER = re.compile(r"nr\.|%image_tools|pip install|(another|hosted) model|provider")
-_ABSOLUTE_PATH = re.compile(r"""(?<![\w/\\.…])(?!//)(?:[A-Za-z]:)?(?:[/\\]+[^\s/\\"'`,;()]+)+(?=[/\\])""")
+_ABSOLUTE_PATH = re.compile(r"""(?<![\w/\\.])(?!//)(?:…|[A-Za-z]:)?(?:[/\\]+[^\s/\\"'`,;()]+)+(?=[/\\])""")
 _MOST_WARNINGS = 12
 _LONGEST_READ = 4000
 _LONGEST_QUOTED = 1000
