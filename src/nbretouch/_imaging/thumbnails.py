@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from .covering import painted_over
 from .geometry import Box, Size
+from .jpegs import within_bytes
 from .pixels import Mask, Pixels, fitted, flattened, has_alpha, resized, size_of, to_jpeg
 
 CARD_BYTES = 60_000
@@ -31,12 +33,8 @@ def thumbnail(
         small = flattened(small, _CHEQUERS[(rows + columns) % 2])
     if region is not None:
         small = _outlined(small, region)
-    data, size = to_jpeg(small, 82), size_of(small)
-    while len(data) > max_bytes and max(size) > 16:
-        data = to_jpeg(resized(small, size), 72, full_colour=False)
-        scale = 0.96 * (max_bytes / len(data)) ** 0.5
-        size = fitted(size, (round(size[0] * scale) or 1, round(size[1] * scale) or 1))
-    return data
+    crisp = to_jpeg(small, 82)
+    return crisp if len(crisp) <= max_bytes else within_bytes(Image.fromarray(small), max_bytes)
 
 
 def _outlined(small: Pixels, region: Mask) -> Pixels:

@@ -1,15 +1,13 @@
 """What the gallery and the contact sheet share: pages of small captioned pictures, bounded in bytes."""
 
-import io
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from PIL import Image
-
 from .._errors import InvalidImageError, InvalidRequestError
 from .._imaging.formats import damage_reported, open_image
+from .._imaging.jpegs import within_bytes
 from .._results import Result
 from . import markup
 from .markup import escape
@@ -83,7 +81,7 @@ def extras(result: Result) -> list[str]:
 
 
 def _shrunk(thumbnail: bytes, bounds: tuple[int, int], max_bytes: int) -> bytes | None:
-    """From the stored thumbnail, in which covers are already painted, and with Pillow alone for speed."""
+    """From the stored thumbnail, in which covers are already painted."""
     try:
         image = open_image(thumbnail, "The thumbnail")
         with damage_reported("The thumbnail"):
@@ -91,10 +89,4 @@ def _shrunk(thumbnail: bytes, bounds: tuple[int, int], max_bytes: int) -> bytes 
             image = image.convert("RGB")
     except InvalidImageError:
         return None
-    while True:
-        buffer = io.BytesIO()
-        image.save(buffer, "JPEG", quality=78, optimize=True, comment=b"")
-        if buffer.tell() <= max_bytes or max(image.size) <= 16:
-            return buffer.getvalue()
-        edge = max(int(max(image.size) * 0.92 * (max_bytes / buffer.tell()) ** 0.5), 16)
-        image.thumbnail((edge, edge), Image.Resampling.LANCZOS)
+    return within_bytes(image, max_bytes)
