@@ -99,12 +99,20 @@ def test_deep_grey_is_rescaled_not_clipped():
     assert taken.notices[0].code == "depth_reduced"
 
 
-def test_a_profile_is_applied():
+def red_and_green_swapped():
     profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
     red, green = profile.index(b"rXYZ"), profile.index(b"gXYZ")
     profile[red], profile[green] = ord("g"), ord("r")  # it still calls itself sRGB
-    data = encoded(Image.new("RGBA", (4, 4), (255, 0, 0, 128)), icc_profile=bytes(profile))
-    assert seen(data).getpixel((0, 0)) == pytest.approx((0, 255, 0, 128), abs=2)
+    return bytes(profile)
+
+
+@pytest.mark.parametrize("channels", [3, 4])
+@pytest.mark.parametrize("run_length", [1, 50])
+def test_a_profile_is_applied_to_photos_and_flat_pictures_alike(channels, run_length):
+    colours = np.random.default_rng(0).integers(40, 256, (500, 1000 // run_length, channels), np.uint8)
+    stored = colours.repeat(run_length, axis=1)
+    data = encoded(Image.fromarray(stored), icc_profile=red_and_green_swapped())
+    assert np.abs(np.asarray(seen(data), int) - stored[..., [1, 0, 2, 3][:channels]]).max() <= 2
 
 
 @pytest.mark.parametrize("kind", ["GIF", "PNG", "WEBP"])

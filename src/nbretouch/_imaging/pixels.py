@@ -71,7 +71,7 @@ def flattened(pixels: Pixels, ground: Pixels | int = 255) -> Pixels:
 def to_png(pixels: Pixels) -> bytes:
     """Looking for repeats pays on a screenshot. On a photo it triples the time and saves a tenth."""
     image = kornia_rs.image.Image.frombuffer(np.ascontiguousarray(np.atleast_3d(pixels)))
-    return bytes(image.encode("png", compress_level=4 if _is_flat(pixels) else 1))
+    return bytes(image.encode("png", compress_level=4 if is_flat(pixels) else 1))
 
 
 def to_jpeg(pixels: Pixels, quality: int, *, full_colour: bool = True) -> bytes:
@@ -103,12 +103,12 @@ def encode_to_send(pixels: Pixels, *, was_lossy: bool) -> tuple[bytes, str]:
         data = to_png(pixels)
         if has_alpha(pixels) or len(data) <= _LARGEST_PNG:
             return data, "image/png"
-    if was_lossy and pixels.shape[0] * pixels.shape[1] > _LARGE and not _is_flat(pixels):
+    if was_lossy and pixels.shape[0] * pixels.shape[1] > _LARGE and not is_flat(pixels):
         return to_jpeg(pixels, 85, full_colour=False), "image/jpeg"
     return to_jpeg(pixels, 92), "image/jpeg"
 
 
-def _is_flat(pixels: Pixels) -> bool:
+def is_flat(pixels: Pixels) -> bool:
     """Whether it is a screenshot or a chart, and not a photo."""
     rows = pixels[::32]
     return bool(np.count_nonzero(rows[:, 1:] == rows[:, :-1]) > 0.8 * rows.size)
