@@ -1,5 +1,8 @@
 """Every error that nbretouch raises on purpose. Each message says what happened, then what to do next."""
 
+import re
+import textwrap
+
 
 class ImageToolsError(Exception):
     """The base of all nbretouch errors."""
@@ -22,7 +25,14 @@ class ImageToolsError(Exception):
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of a traceback, and still stops Run All."""
-        return [f"\x1b[31m{type(self).__name__}\x1b[0m: {self.problem}", *filter(None, [self.next_step])]
+        parts = [f"\x1b[31m{type(self).__name__}\x1b[0m: {self.problem}", self.next_step]
+        return ["\n".join(map(_wrapped, part.splitlines())) for part in parts if part]
+
+
+def _wrapped(line: str) -> str:
+    """Jupyter would break a long line inside a word. A `command` stays whole too, to be copied."""
+    glued = re.sub("`.*?`", lambda command: command[0].replace(" ", "\0"), line)
+    return textwrap.fill(glued, 90, break_long_words=False, break_on_hyphens=False).replace("\0", " ")
 
 
 class ToolsDisabledError(ImageToolsError):

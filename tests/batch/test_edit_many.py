@@ -203,3 +203,9 @@ def test_the_contact_sheet_is_paged_and_bounded():
     assert sheet.count("9 failed. InvalidRequestError") == 1
     assert "27 jobs · 18 new · 9 failed" in repr(batch)
     assert "0 jobs" in html_of(batch[:0])
+
+
+def test_a_failure_leaves_the_editors_guide_to_its_error():
+    [failure] = nr.edit_many(photos(1), [FLIP, "add a fox"], models="local").failures
+    assert "not generative" in str(failure.error)
+    assert failure.message.endswith("CSS names or hex codes.")

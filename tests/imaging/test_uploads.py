@@ -209,3 +209,11 @@ def test_any_source_gets_a_shape_that_the_model_takes(long, short, tall, provide
     scale = max(placed.content.size) / max(size)
     assert abs(min(placed.content.size) - min(size) * scale) <= 1.01
     assert placed.content_in((1024, 1024)).area > 0
+
+
+@pytest.mark.parametrize("alpha", [0, 255])
+def test_a_preview_speaks_of_transparent_pixels_only_if_there_are_any(alpha):
+    pixels = np.full((64, 64, 4), 255, np.uint8)
+    pixels[0, 0, 3] = alpha
+    removed = nr.preview(pixels, "tidy", model="openai", redact=False).removed
+    assert ("colour under transparent pixels" in removed) == (alpha == 0)

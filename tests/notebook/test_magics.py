@@ -118,7 +118,8 @@ def test_an_expected_error_is_one_message(shell, stand_in, photo, capsys):
     assert not shell.run_cell("%image_edit photo.png snow").success
     shown = capsys.readouterr().out
     assert "%image_tools allow openai" in shown
-    assert len(shown.strip().splitlines()) == 2
+    assert "Traceback" not in shown
+    assert max(map(len, shown.splitlines())) <= 90
 
 
 def test_help_lists_every_option(run, capsys):
@@ -133,6 +134,7 @@ def test_image_tools_switches_consent_and_the_toggle(run, stand_in, photo, capsy
     run("%image_tools")
     shown = capsys.readouterr().out
     assert "sensitive pixels" in shown
+    assert "Results go to: nbretouch-runtime\n" in shown
     assert f"allowed      {stand_in.url}" in shown
     run("%image_tools revoke")
     with pytest.raises(nr.ConsentError):

@@ -76,3 +76,11 @@ def test_a_source_that_is_gone_is_a_clear_error():
     Path("photo.png").unlink()
     with pytest.raises(nr.StoreError, match="changed or is gone"):
         result.compare()
+
+
+def test_a_chained_edit_still_compares_after_the_runtime_folder_changes(tmp_path):
+    grey = nr.edit(photo(), "make it greyscale")
+    flipped = grey.edit("flip it horizontally")
+    nr.settings.runtime_dir = tmp_path / "elsewhere"
+    before, after = still_pictures(flipped)
+    assert np.abs(before[:, ::-1] - after).mean() < 2

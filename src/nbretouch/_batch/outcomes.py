@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, overload
 from .._errors import ImageToolsError
 from .._notebook.markup import counted, dollars, plain
 from .._notebook.tiles import Page
+from .._providers.local.refusal import GUIDE
 from .._results import EditResult, Output, Result
 
 
@@ -42,7 +43,12 @@ class Failure:
 
     @property
     def message(self) -> str:
-        return plain(f"{type(self.error).__name__}: {self.error}")
+        return f"{type(self.error).__name__}: {self._reason}"
+
+    @property
+    def _reason(self) -> str:
+        """Without the built-in editor's guide, which would fill every row."""
+        return plain(str(self.error).removesuffix(GUIDE).strip())
 
     def __repr__(self) -> str:
         what = "skipped" if self.skipped else "failed"

@@ -4,6 +4,7 @@ import contextlib
 
 from PIL import ExifTags
 
+from .pixels import with_alpha
 from .sources import Source
 
 _NAMES = {
@@ -36,7 +37,7 @@ def list_hidden(source: Source) -> list[str]:
         _LAST_BYTES.get(image.format or "", b"")
     ):
         found.append("bytes after the image")
-    if image.has_transparency_data:
+    if image.has_transparency_data and not with_alpha(source.decode().pixels)[..., 3].all():
         found.append("colour under transparent pixels")
     if source.requested_path:
         found.append("file name")

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from .._batch.outcomes import Failure, Label, Outcome, summary
 from .._files import file_name
-from .._providers.local.refusal import GUIDE
 from . import markup, tiles
 from .card import MOCKUP_NOTE
 from .markup import escape, plain
@@ -62,14 +61,9 @@ def _reasons(outcomes: Sequence[Outcome]) -> list[str]:
         f"Stopped early, and {count:,} not tried. {plain(message, 500)} Running it again does only the rest."
         for message, count in stops.items()
     ]
-    reasons += [f"{count:,} failed. {_brief(message, 360)}" for message, count in others.most_common()]
+    reasons += [f"{count:,} failed. {plain(message, 360)}" for message, count in others.most_common()]
     more = len(reasons) - _MOST_REASONS
     return reasons[:_MOST_REASONS] + [f"{more:,} more reasons are in .failures."] * (more > 0)
-
-
-def _brief(message: str, limit: int) -> str:
-    """The built-in editor's guide would fill every banner. `raise failure.error` still shows it."""
-    return plain(message.removesuffix(GUIDE).strip(), limit)
 
 
 def _tile(index: int, outcome: Outcome, label: Label, varying: Sequence[str], tiles_on_page: int) -> str:
@@ -92,5 +86,5 @@ def _words(name: str, outcome: Outcome, label: Label) -> str:
 
 def _end(outcome: Outcome) -> str:
     if isinstance(outcome, Failure):
-        return "Not tried." if outcome.skipped else _brief(f"Failed: {outcome.error}", 110)
+        return "Not tried." if outcome.skipped else plain(f"Failed: {outcome._reason}", 110)
     return outcome.run_id if outcome.outputs else "no image"

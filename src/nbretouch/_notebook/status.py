@@ -12,6 +12,7 @@ from .._providers.registry import choose, get_provider, has_credentials, provide
 from .._settings import settings
 from .._store import Store
 from . import markup
+from .card import shown_path
 from .model_table import model_table
 
 COMMANDS = ("allow", "revoke", "on", "off", "models")
@@ -51,7 +52,7 @@ def _show_status() -> None:
     facts = [
         ("Model", _model_or_problem()),
         ("Spent by this kernel", markup.dollars(spent()) + budget),
-        ("Results go to", Store.current().root),
+        ("Results go to", shown_path(Store.current().root)),
         *([("Replay only", "on")] if settings.replay_only else []),
     ]
     providers = [_provider_row(name) for name in provider_names()]
