@@ -138,6 +138,7 @@ PASSWORDS = [
     "- name: DB_PASSWORD\n  value: «Otter#quartz89»",
 ]
 CARDS = [
+    "«424 2 4242 4 242 4242»",
     f"«{new.card()}»",
     f"«{new.card('55', joint='-')}» 12/29",
     f"«{new.card('34', (4, 6, 5))}»",
@@ -216,6 +217,7 @@ HARMLESS = [
     "Account ID 123456789012",
     "DB_PASSWORD=\nDB_HOST=db1.local",
     "Visa ending in 4242",
+    "ASIAN MARKETS REPORT 2026  ASIA PACIFIC Q3 FY2026 EBITDA",
     "Card  **** **** **** 4242",
     "pip install sk-learn-extra-helpers-for-plots",
     "hf_hub_download_with_progress_bar(repo)",
@@ -321,3 +323,10 @@ def test_any_text_gives_boxes_with_area(text):
     assert all(
         finding.boxes and all(box.area for box in finding.boxes) for finding in scan(text, personal=True)
     )
+
+
+@pytest.mark.parametrize("place", range(4, 20))
+def test_a_space_read_into_a_short_key_does_not_hide_it(place):
+    keys = Invent("spaces")
+    for key in (keys.aws_id() for _ in range(10)):
+        check(f"id «{key[:place]} {key[place:]}» was used", "API key")

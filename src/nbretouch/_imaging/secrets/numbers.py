@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 from stdnum import iban, luhn, numdb
 from stdnum.iso7064 import mod_97_10
@@ -40,10 +41,10 @@ def card_numbers(passage: Passage) -> Iterator[Hit]:
 def _is_card(written: str) -> bool:
     groups = re.findall(r"\d+", written.translate(AS_DIGITS))
     digits = "".join(groups)
-    # A lost space makes a group of 8 or 12. One that was read in splits a group, and leaves the others whole.
+    # A lost space makes a group of 8 or 12. Spaces that were read in split groups, and leave the true gaps.
     sizes = [len(group) for group in groups]
     usual = len(sizes) == 1 or sizes in ([4, 6, 5], [4, 6, 4], [10, 5], [4, 11])
-    usual |= " " in written and len(sizes) == 5 and sizes.count(4) >= 3
+    usual |= " " in written and {4, 8, 12} <= set(accumulate(sizes))
     usual |= all(size % 4 == 0 for size in sizes[:-1]) and (sizes[-1] <= 4 or sizes[-1] % 4 == 0)
     misread = sum(map(str.isalpha, written))
     return usual and misread <= 3 and _ISSUED.fullmatch(digits) is not None and luhn.is_valid(digits)

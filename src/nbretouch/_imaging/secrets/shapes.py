@@ -3,16 +3,23 @@
 import re
 from collections.abc import Iterator
 
-from ..._keys import looks_random
+from ..._keys import KeyShape, looks_random
 from .layout import Hit, Layout, Passage
 from .values import is_stand_in, value_end
 from .words import PREFIXES, is_generated, is_hexadecimal, loose
 
-# The body may hold anything that a letter can be misread as, and a few characters may have been dropped.
-_KEYS = [
-    (shape, re.compile(rf"(?<![A-Za-z0-9])(?:{prefix})(?P<body>[\w|{shape.alphabet}]{{8,}})"))
-    for shape, prefix in PREFIXES.items()
-]
+
+def _key_pattern(shape: KeyShape, prefix: str) -> re.Pattern[str]:
+    """The body may hold anything that a letter can be misread as, and a few characters may have been dropped.
+
+    Where it stops short of its length, a space was read into it, unless a word stands on either side.
+    """
+    character, word = rf"[\w|{shape.alphabet}]", r"[a-z]{2,}\b"
+    split = rf"(?<! )(?!{word}){character}{{0,{shape.length - 1}}} (?!{word}){character}+"
+    return re.compile(rf"(?<![A-Za-z0-9])(?:{prefix})(?P<body>{split}|{character}{{8,}})")
+
+
+_KEYS = [(shape, _key_pattern(shape, prefix)) for shape, prefix in PREFIXES.items()]
 _IN_CONTEXT = [
     (kind, re.compile(pattern))
     for kind, pattern in [
@@ -64,11 +71,12 @@ def shaped_secrets(passage: Passage) -> Iterator[Hit]:
     for shape, pattern in _KEYS:
         for match in pattern.finditer(text):
             end = value_end(passage, match.end())
-            body = text[match.start("body") : end]
+            body = text[match.start("body") : end].replace(" ", "")
             # A long prefix speaks for itself, even on a key that the edge of a field cuts short.
             needed = 10 if len(match[0]) - len(match["body"]) >= 7 else 0.75 * shape.length
-            bare = " " in match[0]  # the separator was lost, or this is a word before a hash
-            if len(body) >= needed and _is_key_body(body, match[0]) and not (bare and is_hexadecimal(body)):
+            bare = " " in match[0]  # a misreading, or a word before a hash
+            whole = not bare or len(body) == shape.length
+            if len(body) >= needed and _is_key_body(body, whole) and not (bare and is_hexadecimal(body)):
                 yield passage.hit(shape.kind, match.start(), end)
     for kind, pattern in _IN_CONTEXT:
         for match in pattern.finditer(text):
@@ -76,11 +84,9 @@ def shaped_secrets(passage: Passage) -> Iterator[Hit]:
                 yield passage.hit(kind, match.start("value"), value_end(passage, match.end("value")))
 
 
-def _is_key_body(body: str, key: str) -> bool:
+def _is_key_body(body: str, whole: bool) -> bool:
     unbroken = any(not run.islower() or not run.isalpha() for run in re.findall(r"[A-Za-z0-9]{14,}", body))
-    return not is_stand_in(body) and (
-        looks_random(body) or is_generated(body) or (unbroken and " " not in key)
-    )
+    return not is_stand_in(body) and (looks_random(body) or is_generated(body) or (unbroken and whole))
 
 
 def unnamed_tokens(passage: Passage) -> Iterator[Hit]:

@@ -47,10 +47,13 @@ def survey(rgb: Array, pool: Executor) -> list[Area]:
         cells = labels[block.slices] == label
         box = block.scaled(_CELL).clipped(whole)
         heights = strokes[block.slices][cells & (strokes[block.slices] > 0)]
-        if heights.size and words[block.slices][cells].sum() > 0.4 * edges[block.slices][cells].sum():
+        in_words = words[block.slices][cells].sum() / max(edges[block.slices][cells].sum(), 1)
+        if heights.size and in_words > 0.4:
             small = int(np.sort(heights)[heights.size // 3])
             scale = min(_READABLE_STROKE / small, 1.5)
             written.append(Area(box, cells, 1 if 0.7 < scale < 1.1 else scale))  # resampling blurs
+            if in_words < 0.7 and scale < 0.7 * overview and box.height > 2 * _TALLEST_WORD:
+                busy.append(Area(box, cells, overview, is_scene=True))  # its "words" may be leaves or waves
         elif w > 10 and h > 3:  # anything slimmer is a rule or a speck
             busy.append(Area(box, cells, overview, is_scene=True))
 
