@@ -330,3 +330,9 @@ def test_a_space_read_into_a_short_key_does_not_hide_it(place):
     keys = Invent("spaces")
     for key in (keys.aws_id() for _ in range(10)):
         check(f"id «{key[:place]} {key[place:]}» was used", "API key")
+
+
+def test_a_key_that_lost_a_character_is_covered_whatever_follows_it():
+    keys = Invent("lost")
+    for key in (keys.aws_id()[:-1] for _ in range(50)):
+        assert scan(f"{key} Active"), key

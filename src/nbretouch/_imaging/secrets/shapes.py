@@ -9,17 +9,19 @@ from .values import is_stand_in, value_end
 from .words import PREFIXES, is_generated, is_hexadecimal, loose
 
 
-def _key_pattern(shape: KeyShape, prefix: str) -> re.Pattern[str]:
+def _key_patterns(shape: KeyShape, prefix: str) -> Iterator[re.Pattern[str]]:
     """The body may hold anything that a letter can be misread as, and a few characters may have been dropped.
 
-    Where it stops short of its length, a space was read into it, unless a word stands on either side.
+    Where it stops short of its length, a space may instead have been read into it, unless a word stands on
+    either side. Both readings are tried.
     """
     character, word = rf"[\w|{shape.alphabet}]", r"[a-z]{2,}\b"
     split = rf"(?<! )(?!{word}){character}{{0,{shape.length - 1}}} (?!{word}){character}+"
-    return re.compile(rf"(?<![A-Za-z0-9])(?:{prefix})(?P<body>{split}|{character}{{8,}})")
+    for body in (rf"{character}{{8,}}", split):
+        yield re.compile(rf"(?<![A-Za-z0-9])(?:{prefix})(?P<body>{body})")
 
 
-_KEYS = [(shape, _key_pattern(shape, prefix)) for shape, prefix in PREFIXES.items()]
+_KEYS = [(shape, pattern) for shape, prefix in PREFIXES.items() for pattern in _key_patterns(shape, prefix)]
 _IN_CONTEXT = [
     (kind, re.compile(pattern))
     for kind, pattern in [
