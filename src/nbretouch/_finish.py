@@ -33,8 +33,9 @@ def finish(request: Request, plan: Plan, replies: Sequence[Reply]) -> Draft:
     seen: set[bytes] = set()
     for image in images:
         try:
-            media_type = formats.media_type(formats.open_image(image.data, "The reply"))
-            pixels = decoding.decode(image.data, "The reply").pixels
+            opened = formats.open_image(image.data, "The reply")
+            media_type = formats.media_type(opened)
+            pixels = decoding.as_viewed(opened, "The reply", image.data).pixels
         except InvalidImageError:
             draft.warn("unreadable_image", f"{plan.provider} sent something that is not a picture.")
             continue

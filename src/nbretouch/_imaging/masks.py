@@ -13,8 +13,7 @@ def within(box: Box, area: Box) -> tuple[slice, slice]:
 
 
 def extent(mask: Array) -> Box:
-    left, top, width, height = cv2.boundingRect(as_bytes(mask))
-    return Box(left, top, left + width, top + height)
+    return outline_box(as_bytes(mask))
 
 
 def positions(mask: Array) -> tuple[Array, ...]:

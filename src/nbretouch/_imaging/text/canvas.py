@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ..geometry import Box
+from ..masks import extent
 from ..pixels import Array, bounds, size_of
 from .models import DETECTOR, resized
 from .patch import Patch
@@ -43,9 +44,8 @@ class Canvas:
             _cuts(width, longest, self.margin),
         )
         for (top, bottom), (left, right) in product(*map(pairwise, cuts)):
-            x, y, w, h = cv2.boundingRect(self.wanted[top:bottom, left:right])
-            if w:
-                yield Box(x, y, x + w, y + h).moved(left, top)
+            if (part := extent(self.wanted[top:bottom, left:right])).area:
+                yield part.moved(left, top)
 
     def scan(self, tile: Box) -> None:
         seen = tile.grown(self.margin).clipped(bounds(self.heat))

@@ -2,10 +2,9 @@
 
 from concurrent.futures import Executor
 
-import cv2
 import numpy as np
 
-from ..geometry import Box
+from ..masks import outline_box
 from ..pixels import Pixels, bounds
 from .canvas import Canvas
 from .patch import Patch, joined, merged
@@ -48,8 +47,8 @@ def _completed(rgb: Pixels, pieces: list[Patch], pool: Executor) -> list[Patch]:
 
 def _window(rgb: Pixels, piece: Patch) -> Area:
     height = piece.box.height
-    x, y, w, h = cv2.boundingRect(piece._replace(box=piece.box.grown(_REACH * height, height)).corners)
-    box = Box(x, y, x + w, y + h).clipped(bounds(rgb))
+    along = piece._replace(box=piece.box.grown(_REACH * height, height))
+    box = outline_box(along.corners).clipped(bounds(rgb))
     return Area(box, np.ones((1, 1), bool), min(_EASY_HEIGHT / height, 1.5), is_scene=True)
 
 

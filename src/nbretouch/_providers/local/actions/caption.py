@@ -42,7 +42,7 @@ def caption(page: Page, step: Step) -> str:
 
 def _note(page: Page, text: str, style: Style, target: Box | None, side: str, colour: Rgb | None) -> None:
     room = page.workspace
-    lines, style = _laid_out(page, text, style, room)
+    lines, style = _laid_out(text, style, room)
     size = (
         round(max(map(style.width, lines)) + 1.4 * style.size),
         round((1.3 * len(lines) + 0.7) * style.size),
@@ -64,7 +64,7 @@ def _note(page: Page, text: str, style: Style, target: Box | None, side: str, co
         paint(page, box, style.draw(line, box, x, baseline), np.array(legible_on(fill)))
 
 
-def _laid_out(page: Page, text: str, style: Style, room: Box) -> tuple[list[str], Style]:
+def _laid_out(text: str, style: Style, room: Box) -> tuple[list[str], Style]:
     while style.size >= 7:
         width = min(room.width - 2 * style.size, 28 * style.size)
         lines = textwrap.wrap(text, max(1, int(len(text) * width / style.width(text))))
