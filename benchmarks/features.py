@@ -9,15 +9,13 @@ loopback, and the time that it spends painting is taken off.
 import contextlib
 import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from modelled_link import photo_like
-from PIL import Image, ImageDraw, ImageFont
+from two_sizes import PICTURES, SIZES, TimedPainter, make_inputs, peak_megabytes, warm_up
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
@@ -35,42 +33,6 @@ CASES = {
     "Page, `local` dark mode": ("page", "dark mode", {"model": "local"}),
     "2 or 16 pictures, scanned": ("pictures", "combine them", {}),
 }
-WORDS = [
-    "orders",
-    "were",
-    "shipped",
-    "to",
-    "the",
-    "north",
-    "depot",
-    "before",
-    "noon",
-    "on",
-    "Friday",
-    "again",
-]
-
-
-def page(height):
-    image = Image.new("RGB", (1440, height), "#f6f7fb")
-    draw, font = ImageDraw.Draw(image), ImageFont.load_default(16)
-    draw.text((40, 20), "Overview", "black", ImageFont.load_default(28))
-    for row, top in enumerate(range(80, height - 60, 56)):
-        draw.rounded_rectangle((30, top, 1410, top + 44), 8, "white")
-        for column in range(3):
-            words = " ".join(WORDS[(row * 5 + column * 3 + i * i) % len(WORDS)] for i in range(4))
-            draw.text((50 + 460 * column, top + 12), f"{words} {row * 37 + column}", "#222", font)
-    return image
-
-
-def make_inputs():
-    photo_like((3872, 2582)).save("photo-usual.jpg", quality=90)
-    photo_like((12240, 8160)).save("photo-large.jpg", quality=90)
-    page(2000).save("page-usual.png")
-    page(20_000).save("page-large.png")
-    page(200).save("warm-up.png")
-    for number in range(16):
-        photo_like((2400, 1600), number).save(f"picture-{number}.jpg", quality=90)
 
 
 def as_flags(options):
@@ -88,12 +50,10 @@ def measure(case, size, interface):
     kind, prompt, options = CASES[case]
     source = next(Path().glob(f"{kind}-{size}.*"), "picture-0.jpg")
     if kind == "pictures":
-        options = {"references": [f"picture-{n}.jpg" for n in range(1, 2 if size == "usual" else 16)]}
+        options = {"references": [f"picture-{n}.jpg" for n in range(1, PICTURES[size])]}
     shell = InteractiveShell.instance()
     shell.run_line_magic("load_ext", "nbretouch")
-    nr.settings.runtime_dir = tempfile.mkdtemp(dir=".")
-    nr.allow_uploads("openai")
-    nr.edit("warm-up.png", 'replace "Overview" with "Warm"', model="local").edit("warm up", model="openai")
+    warm_up(tempfile.mkdtemp(dir="."))
 
     def run():
         if interface == "magic":
@@ -106,35 +66,27 @@ def measure(case, size, interface):
     started = time.time()
     shell.display_formatter.format(run())
     seconds = time.time() - started
-    peak_kib = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
-    print(json.dumps([started, seconds, peak_kib / 1024]))
+    print(json.dumps([started, seconds, peak_megabytes()]))
 
 
 def main(word=""):
     from support.stand_in import StandIn
-    from support.stand_in.painting import encode, paint
 
-    paintings = []
-
-    def timed_painter(request, size):
-        started = time.time()
-        data = encode(paint(request, size), "PNG")
-        paintings.append((started, time.time() - started))
-        return data
+    painter = TimedPainter()
 
     def figure(*arguments):
         printed = subprocess.check_output([sys.executable, __file__, "--measure", *arguments], text=True)
         started, seconds, megabytes = json.loads(printed.splitlines()[-1])
-        return seconds - sum(length for start, length in paintings if start > started), megabytes
+        return seconds - painter.seconds_since(started), megabytes
 
     with StandIn() as server, tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         os.environ |= server.environment()
-        server.painter = timed_painter
-        make_inputs()
+        server.painter = painter
+        make_inputs(Path())
         print("| | Usual: library, magic | Peak | Ten times: library, magic | Peak |\n|---|---|---|---|---|")
         for case in (case for case in CASES if word in case):
             cells = []
-            for size in ("usual", "large"):
+            for size in SIZES:
                 (library, peak), (magic, _) = (figure(case, size, way) for way in ("library", "magic"))
                 cells += [f"{library:.3g} s, {magic:.3g} s", f"{peak:.0f} MB"]
             print(f"| {case} | {' | '.join(cells)} |", flush=True)

@@ -113,6 +113,14 @@ class PanelPage:
     def shows(self, text):
         self.root.get_by_text(text).locator("visible=true").first.wait_for()
 
+    def sees(self, selector, text=""):
+        """Wait for a visible element, to the frame. Playwright's own waits look only twice a second."""
+        self.page.wait_for_function(
+            """([root, selector, text]) => [...root.querySelectorAll(selector)].some(node =>
+                node.checkVisibility() && node.naturalWidth !== 0 && node.textContent.includes(text))""",
+            arg=[self.root.element_handle(), selector, text],
+        )
+
     def pick(self, name):
         self.button(name).click()
         self.root.get_by_role("tab", name="Mark", selected=True).wait_for()

@@ -1,0 +1,195 @@
+"""Each of the panel's actions at a usual size and at ten times that, with the kernel's peak memory.
+
+python benchmarks/panel_sizes.py [WORD] [--screenshots FOLDER]     (only the stories whose name holds WORD)
+
+A story is what one person does with one picture, in JupyterLab under Chromium, with default settings and in
+a fresh kernel after one small warm-up edit. An action lasts from the click until its outcome shows. The
+provider is the tests' stand-in on loopback, and the time that it spends painting is taken off.
+"""
+
+import argparse
+import functools
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from two_sizes import PAGES, PHOTOS, PICTURES, SIZES, TimedPainter, make_inputs, peak_megabytes
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+
+from support.browser import chromium
+from support.lab import serve
+from support.panel_drivers import OPENAI, PanelPage
+from support.stand_in import StandIn
+
+CHOSEN, SENT = "img[alt='The picture to edit']", "img[alt='The picture as it would be sent']"
+EXAMPLES = "[aria-label='Example prompts'] button"
+
+
+class Person(PanelPage):
+    """Each method ends when its outcome shows."""
+
+    steps = 0
+
+    def choose(self, name):
+        self.button(name).click()
+        self.sees(CHOSEN)
+
+    def mark(self, tool, start, end, width):
+        self.tab("Mark").click()
+        self.button(tool).click()
+        self.drag(start, end, width)
+
+    def edit(self, prompt):
+        self.steps += 1
+        self.prompt.fill(prompt)
+        self.button("Run").click()
+        self.sees(".title p", f"Step {self.steps} ·")
+        self.sees("img[alt^=After]")
+        self.sees("img[alt^=Before]")
+
+    def replay(self):
+        self.button("Replay").click()
+        self.sees(".title p", "replayed")
+
+    def press(self, name, outcome, text=""):
+        self.button(name).click()
+        self.sees(outcome, text)
+
+    def clear(self):
+        self.tab("Mark").click()
+        self.button("Clear").click()
+        self.sees(SENT)
+
+    def use_local(self):
+        self.select("Model", "local:editor")
+        self.sees(EXAMPLES)
+
+
+def photo_story(person, size):
+    """Yields each action's name once it is done, or None after a step that is not timed."""
+    width, height = PHOTOS[size]
+    person.choose(f"photo-{size}.jpg")
+    yield "pick"
+    person.sees(SENT)
+    yield "then what would be sent"
+    person.press("Show at full size", ".patch")
+    yield "zoom to full size"
+    person.button("Fit the picture").click()
+    yield None
+    person.edit("add snow")
+    yield "edit"
+    person.replay()
+    yield "replay"
+    for tool, name in (("Box", "a box"), ("Brush", "a stroke")):
+        person.mark(tool, (0.2 * width, 0.2 * height), (0.7 * width, 0.6 * height), width)
+        yield None
+        person.sees(SENT)
+        yield f"{name} over half its width, until what would be sent"
+        person.edit(f"add snow in {name}")
+        yield f"edit {name}"
+        person.clear()
+        yield None
+    person.use_local()
+    yield "example prompts"
+    person.edit("make it greyscale")
+    yield "`local` greyscale"
+    person.press("Changes", "img[alt*=changed]")
+    yield "changed pixels"
+    person.press("Continue from this", CHOSEN)
+    yield "continue from the result"
+
+
+def page_story(person, size):
+    width, _ = PAGES[size]
+    person.choose(f"page-{size}.png")
+    yield "pick"
+    person.sees(SENT)
+    yield "then what would be sent"
+    person.edit("tidy it")
+    yield "edit"
+    person.tab("Mark").click()
+    person.button("Show at full size").click()
+    person.sheet.evaluate("sheet => sheet.parentElement.scrollTo(0, 0)")
+    person.mark("Box", (20, 10), (400, 200), width)
+    yield None
+    person.sees(SENT)
+    yield "a box, until what would be sent"
+    person.edit("tidy the heading")
+    yield "edit a box"
+    person.clear()
+    yield None
+    person.use_local()
+    yield "example prompts"
+    person.edit('replace "Overview" with "Summary"')
+    yield "`local` replace"
+    person.edit("dark mode")
+    yield "`local` dark mode"
+    person.press("Changes", "img[alt*=changed]")
+    yield "changed pixels"
+
+
+def references_story(person, size):
+    person.choose("picture-0.jpg")
+    person.root.get_by_text("More options").click()
+    for number in range(1, PICTURES[size]):
+        person.sees(SENT)
+        person.button("Add a reference picture").click()
+        yield None
+        person.press(f"picture-{number}.jpg", ".chip", f"picture-{number}.jpg")
+    person.sees(SENT)
+    yield "add the last, until what would be sent"
+    person.edit("combine them")
+    yield "edit"
+
+
+STORIES = {"Photo": photo_story, "Page": page_story, "2 or 16 pictures": references_story}
+
+
+def timed(story, notebook, painter, screenshot):
+    """Each action's seconds, and the kernel's peak memory up to its end."""
+    notebook.hide_sidebar()
+    notebook.execute(f"import sys; sys.path.append({str(Path(__file__).parent.resolve())!r})")
+    notebook.execute("import tempfile, two_sizes; two_sizes.warm_up(tempfile.mkdtemp(prefix='.', dir='.'))")
+    process = notebook.value("__import__('os').getpid()")
+    notebook.run_cell(0)
+    person = Person(notebook.page)
+    notebook.page.wait_for_timeout(3000)  # for the picker's thumbnails
+    started = time.time()
+    for action in story(person):
+        if action:
+            yield action, time.time() - started - painter.seconds_since(started), peak_megabytes(process)
+            screenshot(person, action)
+        started = time.time()
+    assert not notebook.errors, notebook.errors
+
+
+def main(word, screenshots):
+    def screenshot(case, person, action):
+        if screenshots:
+            person.root.screenshot(path=screenshots / f"{case} {action}.png")
+
+    with StandIn() as provider, tempfile.TemporaryDirectory() as scratch, chromium() as browser:
+        provider.painter = TimedPainter()
+        make_inputs(Path(scratch))
+        print("| | Usual | Peak | Ten times | Peak |\n|---|---|---|---|---|")
+        with serve("lab", scratch, provider.environment() | {"NBRETOUCH_MODEL": OPENAI}) as server:
+            for name in (name for name in STORIES if word in name):
+                rows = {}
+                for size in SIZES:
+                    file = server.write(f"{size}.ipynb", ["import nbretouch as nr\nnr.panel()"])
+                    story = functools.partial(STORIES[name], size=size)
+                    shoot = functools.partial(screenshot, f"{name} {size}")
+                    with server.open(browser, file, viewport={"width": 1280, "height": 1400}) as notebook:
+                        for action, seconds, peak in timed(story, notebook, provider.painter, shoot):
+                            rows.setdefault(action, []).append(f"{seconds:.2f} s | {peak:.0f} MB")
+                for action, cells in rows.items():
+                    print(f"| {name}: {action} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("word", nargs="?", default="")
+    parser.add_argument("--screenshots", type=Path)
+    main(**vars(parser.parse_args()))
