@@ -1,3 +1,5 @@
+import tracemalloc
+
 import cv2
 import numpy as np
 import pytest
@@ -148,3 +150,27 @@ def test_any_region_is_locked(box_and_size, seed):
     result, _ = lock(source, crop, source[crop.slices], 255 - np.asarray(scene((200, 200), seed)), mask)
     assert (result[~mask] == source[~mask]).all()
     assert (result[mask] != source[mask]).any()
+
+
+def test_a_region_larger_than_the_answer_is_placed_as_well_in_little_memory():
+    source = np.asarray(scene((900, 600)).resize((5400, 3600), Image.Resampling.BICUBIC))
+    box, crop = Box(1000, 800, 3700, 2200), Box(0, 0, 5400, 3600)
+    answer = as_a_model_would(cv2.resize(source, (900, 600), interpolation=cv2.INTER_AREA))
+    mask = inside(box, crop.size)
+    tracemalloc.start()
+    result, notices = lock(source, crop, source, answer, mask)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert not notices
+    assert cv2.absdiff(result, source)[box.slices].mean() < 2
+    assert not cv2.absdiff(result, source)[~mask].any()
+    assert peak < 2.2 * source.nbytes
+
+
+def test_colour_under_an_answers_transparency_does_not_bleed_in():
+    source, answer = np.zeros((400, 400, 4), np.uint8), np.zeros((50, 50, 4), np.uint8)
+    answer[:], answer[20:30, 20:30] = (255, 0, 0, 0), (0, 0, 255, 255)
+    crop = Box(0, 0, 400, 400)
+    result, _ = lock(source, crop, source, answer, inside((100, 100, 300, 300), crop.size))
+    assert result[200, 200].tolist() == [0, 0, 255, 255]
+    assert not result[..., 0][result[..., 3] > 0].any()

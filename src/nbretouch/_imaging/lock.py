@@ -1,11 +1,14 @@
 """Region lock: putting a model's redrawing into the source so that only the region changes."""
 
+import math
+
 import cv2
 import numpy as np
 
 from .._reports import Notice
 from .alignment import find_drift
-from .geometry import Box
+from .geometry import Box, Size
+from .masks import as_bytes, extent, positions
 from .pixels import Array, Mask, Pixels, fitted, flattened, has_alpha, resized, size_of, with_alpha
 
 _MOST_FEATHER = 6.0
@@ -25,27 +28,42 @@ def lock(
 
     `sent` is `crop` of the source as the model saw it, and `redrawn` is its answer at any size.
     """
-    inside = region[crop.slices]
-    redrawn = resized(redrawn, crop.size)
-    seen = np.ascontiguousarray(flattened(sent))
-    drift = find_drift(seen, np.ascontiguousarray(flattened(redrawn)), ~inside)
+    # A large crop is judged at the size of the answer, which has no finer detail to go by.
+    size = min(crop.size, size_of(redrawn), key=math.prod)
+    redrawn, seen = resized(redrawn, size), np.ascontiguousarray(flattened(resized(sent, size)))
+    touched = resized(region[crop.slices] * np.uint8(255), size) > 0
+    drift = find_drift(seen, np.ascontiguousarray(flattened(redrawn)), ~touched)
     if drift is not None:
-        flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-        redrawn = cv2.warpAffine(redrawn, drift, crop.size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        redrawn = _colour_matched(redrawn, seen, inside)
-    if has_alpha(source) != has_alpha(redrawn):
-        source, redrawn = with_alpha(source), with_alpha(redrawn)
-    result = np.array(source)
-    share = _feathered(inside)
-    result[crop.slices] = cv2.blendLinear(redrawn, result[crop.slices], share, 1 - share)
-    np.copyto(result[crop.slices], source[crop.slices], where=~inside[..., None])  # exact, not rounded
+        redrawn = _colour_matched(redrawn, drift, seen, touched)
+    result = with_alpha(source) if has_alpha(redrawn) and not has_alpha(source) else np.array(source)
+    box = extent(region).grown(1).clipped(crop)
+    to_answer = (np.eye(2, 3) if drift is None else drift) @ _scaling(crop.size, size)
+    to_answer[:, 2] = to_answer @ (box.left - crop.left, box.top - crop.top, 1)
+    patch = _warped(redrawn, to_answer, box.size)
+    _blend(result[box.slices], with_alpha(patch) if has_alpha(result) else patch, region[box.slices])
     return result, [_UNALIGNED] if drift is None else []
 
 
-def _colour_matched(redrawn: Pixels, original: Pixels, inside: Mask) -> Pixels:
+def _scaling(size: Size, new_size: Size) -> Array:
+    """The map from a pixel's place to its place after a resize."""
+    x, y = np.divide(new_size, size)
+    return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
+
+
+def _warped(pixels: Array, to_pixels: Array, size: Size) -> Array:
+    """Each pixel of the result is taken from where the affine map `to_pixels` leads."""
+    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    if has_alpha(pixels):  # weighed by alpha, so that hidden colour cannot bleed in
+        pixels = cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA)
+    moved = cv2.warpAffine(pixels, to_pixels[:2], size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.cvtColor(moved, cv2.COLOR_mRGBA2RGBA) if has_alpha(moved) else moved
+
+
+def _colour_matched(redrawn: Pixels, drift: Array, original: Pixels, inside: Mask) -> Pixels:
     """Undo the model's colour cast, judged on what it was meant to keep."""
-    size = fitted(size_of(original), _MATCH_SIZE)
-    before, after = (resized(pixels, size).astype(np.float32) for pixels in (original, flattened(redrawn)))
+    own_size, size = size_of(original), fitted(size_of(original), _MATCH_SIZE)
+    aligned = _warped(flattened(redrawn), drift, own_size)
+    before, after = (resized(pixels, size).astype(np.float32) for pixels in (original, aligned))
     around = cv2.dilate(resized(inside * np.uint8(255), size), np.ones((3, 3), np.uint8)) == 0
     if around.sum() < 16 or np.abs(np.median((before - after)[around], axis=0)).max() > _MOST_CAST:
         return redrawn
@@ -59,7 +77,8 @@ def _colour_matched(redrawn: Pixels, original: Pixels, inside: Mask) -> Pixels:
     for reach, share in ((3, 1.0), (12, 0.03), (48, 0.001)):
         weight = weight + share * cv2.GaussianBlur(trust, (0, 0), reach)[..., None]
         total += share * cv2.GaussianBlur(left_over * trust[..., None], (0, 0), reach)
-    correction = cv2.resize(total / weight + offset, size_of(redrawn), interpolation=cv2.INTER_LINEAR)
+    undrift = _scaling(own_size, size) @ np.vstack([cv2.invertAffineTransform(drift), (0, 0, 1)])
+    correction = _warped(total / weight + offset, undrift, own_size)
     correction += redrawn[..., :3] * gain + np.float32(0.5)
     matched = np.array(redrawn)
     matched[..., :3] = correction.clip(0, 255, out=correction)
@@ -79,8 +98,11 @@ def _fit_line(x: Array, y: Array) -> tuple[float, float]:
     return gain, offset
 
 
-def _feathered(inside: Mask) -> Array:
-    """How much of each pixel is new: 0 outside, rising to 1 just inside. The picture's edge is no seam."""
-    depth = cv2.distanceTransform(np.ascontiguousarray(inside).view(np.uint8), cv2.DIST_L2, 3)
+def _blend(pixels: Pixels, patch: Pixels, inside: Mask) -> None:
+    """Put `patch` into `pixels`, fading in from the edge of `inside`. The picture's own edge is no seam."""
+    depth = cv2.distanceTransform(as_bytes(inside), cv2.DIST_L2, 3)
     width = np.clip(depth.max() / 8, 0.5, _MOST_FEATHER)
-    return np.asarray(np.minimum(depth, width) / width, np.float32)
+    rim = positions(inside & (depth < width))
+    share = depth[rim][:, None] / width
+    patch[rim] = np.rint(share * patch[rim] + (1 - share) * pixels[rim])
+    cv2.copyTo(patch, as_bytes(inside), pixels)
