@@ -109,9 +109,6 @@ def page_story(person, size):
     yield "then what would be sent"
     person.edit("tidy it")
     yield "edit"
-    person.tab("Mark").click()
-    person.button("Show at full size").click()
-    person.sheet.evaluate("sheet => sheet.parentElement.scrollTo(0, 0)")
     person.mark("Box", (20, 10), (400, 200), width)
     yield None
     person.sees(SENT)

@@ -66,6 +66,16 @@ def test_zooming_gives_the_pictures_own_pixels_and_changes_are_counted_exactly()
     )
 
 
+def test_one_changed_pixel_shows_in_a_reduced_view():
+    widget = Messages(
+        nr.edit(photo((4000, 3000)), "black out this", region=(2010, 1020, 2011, 1021)).compare()
+    )
+    changes = widget.ask("pair")["pair"]["changes"]
+    highlighted, _ = fetch(widget, changes, width=400)
+    assert np.argwhere((highlighted == (236, 72, 153)).all(-1)).tolist() == [[102, 201]]
+    assert widget.ask("first_change", key=changes["key"]) == {"row": 1020}
+
+
 def test_pixels_are_not_matched_across_a_change_of_shape():
     assert Messages(nr.edit(photo(), "rotate 90 degrees").compare()).ask("pair")["pair"]["changes"] is None
 

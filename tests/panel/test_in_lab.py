@@ -183,6 +183,24 @@ def test_a_very_long_page_is_sharp_when_zoomed(show_panel):
     expect(panel.root.locator(".patch:visible")).to_have_js_property("naturalWidth", 600)
 
 
+def test_a_long_page_fills_the_width_and_its_result_opens_at_the_change(show_panel, notebook):
+    panel = show_panel('Image.open("photo.png").resize((1440, 12_000))')
+    frame = panel.root.locator(".frame:visible")
+    panel.sees(".patch")
+    assert panel.sheet.bounding_box()["width"] == pytest.approx(frame.evaluate("f => f.clientWidth"), abs=2)
+    frame.evaluate("frame => frame.scrollTo(0, frame.scrollHeight * 0.75)")
+    panel.drag((200, 9100), (900, 9300), 1440)
+    panel.select("Model", "local:editor")
+    panel.run("black out this", step=1)
+    assert notebook.value("p.result.region") == [pytest.approx([200, 9100, 900, 9300], abs=3)]
+    area = frame.bounding_box()
+    until(lambda: area["y"] < panel.at(0, 9100, 1440)[1] < area["y"] + area["height"] / 2, "the scroll")
+    for _ in range(8):
+        panel.button("Zoom out").click()
+    assert panel.sheet.bounding_box()["height"] <= area["height"] + 1
+    expect(panel.root.locator(".tag.before:visible, .tag.after:visible")).to_have_count(0)
+
+
 def test_a_picture_can_be_dropped_or_pasted(show_panel, notebook):
     panel, page = show_panel(), notebook.page
     as_file = (

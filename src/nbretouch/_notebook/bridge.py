@@ -10,7 +10,7 @@ import inspect
 import secrets
 from collections.abc import Awaitable
 from importlib.resources import files
-from typing import Any
+from typing import Any, cast
 
 import anywidget
 from traitlets import Unicode
@@ -20,6 +20,7 @@ from .._errors import ImageToolsError
 from .._imaging.geometry import Box
 from .._keys import scrub
 from .markup import plain
+from .pairs import Changes
 from .viewing import Viewable
 
 Answer = dict[str, Any] | None
@@ -55,6 +56,9 @@ class Bridge(anywidget.AnyWidget):
         picture = Viewable.named(key)
         data = await asyncio.to_thread(picture.encoded, Box(*box) if box else None, width)
         return {"data": data, "caption": picture.caption}
+
+    async def answer_first_change(self, key: str) -> Answer:
+        return {"row": await asyncio.to_thread(cast(Changes, Viewable.named(key)).first_row)}
 
     def _receive(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
         ticket = message["ticket"]

@@ -11,7 +11,8 @@ from .._results import EditResult
 from . import markup
 from .bridge import Answer, Bridge
 from .card import MOCKUP_NOTE
-from .viewing import Pair, Viewable
+from .pairs import Pair
+from .viewing import Viewable
 
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 # With no kernel, JupyterLab draws an error in place of the slider, whose output follows the still one.
@@ -74,9 +75,10 @@ class Comparison(Bridge):
         """What the edit itself hid or blurred, which a saved "before" would give away."""
         if not _conceals(self._result):
             return []
-        if self._pair.before.size != self._pair.after.size:
-            return [Box.of_size(self._pair.before.size)]
-        return [outline_box(shape) for shape in outlines(dilated(self._pair.changed(), 7, 2))]
+        before, changes = self._pair.before, self._pair.changes
+        if changes is None or changes.size != before.size:
+            return [Box.of_size(before.size)]
+        return [outline_box(shape) for shape in outlines(dilated(changes.pixels(), 7, 2))]
 
 
 def _conceals(result: EditResult) -> bool:

@@ -7,32 +7,21 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-import cv2
-import numpy as np
-
 from .._errors import StoreError
 from .._imaging.geometry import Box, Size
 from .._imaging.pixels import (
-    Mask,
     Pixels,
-    bounds,
     fitted,
-    flattened,
     has_alpha,
     resized,
-    size_of,
     to_jpeg,
     to_png,
-    with_alpha,
 )
 from .._imaging.sources import Source
-from .._results import EditResult, Output
+from .._results import Output
 
 _LARGEST_EDGE = 4096
 _LARGEST_PNG = 1_500_000
-_NOTICEABLE = 16
-"""A model redraws every pixel a little, and so does scaling. Of 255."""
-_CHANGED_COLOUR = (236, 72, 153)
 
 _by_key: weakref.WeakValueDictionary[str, "Viewable"] = weakref.WeakValueDictionary()
 
@@ -71,54 +60,23 @@ class Viewable:
 
     def encoded(self, box: Box | None, width: int) -> bytes:
         """`box` of the picture, at most `width` wide. At full size it is always lossless."""
-        pixels = self.pixels()
-        if box:
-            pixels = pixels[box.clipped(bounds(pixels)).slices]
-        shown = resized(pixels, fitted(size_of(pixels), (min(width, _LARGEST_EDGE), _LARGEST_EDGE)))
+        whole = Box.of_size(self.size)
+        box = (box or whole).clipped(whole)
+        size = fitted(box.size, (min(width, _LARGEST_EDGE), _LARGEST_EDGE))
+        shown = self.shown(box, size)
         data = to_png(shown)
-        is_reduced_photo = shown is not pixels and len(data) > _LARGEST_PNG and not has_alpha(shown)
+        is_reduced_photo = size != box.size and len(data) > _LARGEST_PNG and not has_alpha(shown)
         return to_jpeg(shown, 90) if is_reduced_photo else data
+
+    def shown(self, box: Box, size: Size) -> Pixels:
+        return resized(self.pixels()[box.slices], size)
+
+
+def release_pixels() -> None:
+    """Any that are still on show are decoded again."""
+    _recent_pixels.cache_clear()
 
 
 @functools.lru_cache(maxsize=4)
 def _recent_pixels(picture: Viewable) -> Pixels:
     return picture.make()
-
-
-class Pair:
-    """An output beside its source, and what changed between them."""
-
-    def __init__(self, result: EditResult, before: Viewable, after: Viewable) -> None:
-        self.before, self.after = before, after
-        self._is_exact = before.size == after.size and (result.provider == "local" or bool(result.region))
-        (width, height), (new_width, new_height) = before.size, after.size
-        has_same_shape = abs(width * new_height / (height * new_width) - 1) < 0.01
-        self.changes = Viewable(after.size, self._highlighted) if has_same_shape else None
-
-    def describe(self) -> dict[str, Any]:
-        return {
-            "before": self.before.describe(),
-            "after": self.after.describe(),
-            "changes": self.changes and self.changes.describe(),
-        }
-
-    def changed(self) -> Mask:
-        """Which of the output's pixels differ from the source's."""
-        before, after = resized(self.before.pixels(), self.after.size), self.after.pixels()
-        if has_alpha(before) != has_alpha(after):
-            before, after = with_alpha(before), with_alpha(after)
-        difference = functools.reduce(cv2.max, cv2.split(cv2.absdiff(before, after)))
-        return np.asarray(difference > (0 if self._is_exact else _NOTICEABLE))
-
-    def _highlighted(self) -> Pixels:
-        assert self.changes is not None
-        changed = self.changed()
-        count, how = np.count_nonzero(changed), "" if self._is_exact else " noticeably"
-        share = f"{count / changed.size:.1%}" if count * 1000 >= changed.size else "under 0.1%"
-        self.changes.caption = (
-            f"{count:,} pixels changed{how} ({share})" if count else f"No pixel changed{how}"
-        )
-        grey = cv2.cvtColor(flattened(self.after.pixels()), cv2.COLOR_RGB2GRAY)
-        faded = cv2.cvtColor(grey // 3 + 165, cv2.COLOR_GRAY2RGB)
-        faded[changed] = _CHANGED_COLOUR
-        return faded

@@ -5,7 +5,8 @@ from typing import Any
 
 from ..._results import EditResult, Result
 from .. import card, markup
-from ..viewing import Pair, Viewable
+from ..pairs import Pair
+from ..viewing import Viewable
 from .choices import Choice
 from .form import Recipe
 

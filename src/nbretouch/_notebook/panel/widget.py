@@ -14,6 +14,7 @@ from ..._files import expand_home
 from ..._results import Result
 from ..._settings import current_shell, notebook_dir, settings
 from .. import card, markup
+from ..viewing import release_pixels
 from .choices import Choice, variable_holding
 from .plain import PlainView
 from .rich import RichView
@@ -65,6 +66,7 @@ class Panel(widgets.VBox):  # type: ignore[misc]
                 current_shell().events.unregister("post_run_cell", self._after_cell)
             self._rich.close()
             self._plain.close()
+            release_pixels()
         super().close()
 
     def __repr__(self) -> str:

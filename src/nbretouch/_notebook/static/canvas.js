@@ -138,7 +138,7 @@ export function canvas(app) {
       const step = (event.shiftKey ? 40 : 8) / viewport.scale;
       moveTo(from.map((value, axis) => value + ARROWS[event.key][axis] * step));
       pointer.toggleAttribute("hidden", false);
-      if (viewport.zoom) pointer.scrollIntoView({ block: "nearest", inline: "nearest" });
+      if (viewport.scrolls) pointer.scrollIntoView({ block: "nearest", inline: "nearest" });
     } else return;
     event.preventDefault();
   });

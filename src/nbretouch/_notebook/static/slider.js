@@ -4,6 +4,7 @@ import { clamp, h, icon, segmented, set } from "./dom.js";
 import { Viewport, follow } from "./viewport.js";
 
 const KEY_STEPS = { ArrowLeft: -0.05, ArrowDown: -0.05, ArrowRight: 0.05, ArrowUp: 0.05, Home: -1, End: 1 };
+const TAG_ROOM = 76;
 
 export function slider(kernel, name = "After the edit") {
   const viewport = new Viewport(kernel, "The picture, which the arrow keys scroll when it is zoomed");
@@ -73,8 +74,8 @@ export function slider(kernel, name = "After the edit") {
     after.node.style.clipPath = mode === "slide" ? `inset(0 0 0 calc(${edge} - 1px))` : "";
     handle.style.left = `${100 * split}%`;
     set(handle, { "aria-valuenow": Math.round(100 * split) });
-    tags[0].hidden = split < 0.12;
-    tags[1].hidden = split > 0.88;
+    tags[0].hidden = split * width < TAG_ROOM;
+    tags[1].hidden = (1 - split) * width < TAG_ROOM;
   }
 
   function draw() {
@@ -94,10 +95,15 @@ export function slider(kernel, name = "After the edit") {
     changes.show(mode === "changes" && pair.changes);
   }
 
+  async function showFirstChange(key) {
+    const answer = await kernel.ask("first_change", { key }).catch(() => null); // the layers report it
+    if (answer && key === pair.changes?.key) viewport.scrollTo(answer.row);
+  }
+
   viewport.onMove = place;
   viewport.sheet.addEventListener("pointerdown", (event) => {
     if (event.button) return;
-    if (viewport.zoom) viewport.pan(event);
+    if (viewport.scrolls) viewport.pan(event);
     else if (mode === "slide") drag(event);
   });
 
@@ -107,8 +113,10 @@ export function slider(kernel, name = "After the edit") {
     /** With no `before`, it is a plain viewer. */
     show(next) {
       if (next.changes && next.changes.key !== changes.picture?.key) caption.textContent = "Comparing…";
+      const isNew = next.after.key !== pair?.after.key;
       pair = next;
       draw();
+      if (isNew && pair.changes && viewport.isLongPage) showFirstChange(pair.changes.key);
     },
   };
 }

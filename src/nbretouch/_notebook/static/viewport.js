@@ -5,6 +5,7 @@ import { button, clamp, h, iconButton, problems } from "./dom.js";
 
 const MOST_ZOOM = 16;
 const MOST_FIT = 3;
+const TALLEST_WHOLE = 2.5; // height over width; a phone's screen is less
 const LARGEST_EDGE = 4096; // the kernel sends nothing larger
 
 /** One picture on the sheet: all of it at about the frame's size, and a sharper patch when zoomed in. */
@@ -98,10 +99,11 @@ class Layer {
 
 export class Viewport {
   size = { width: 4, height: 3 };
-  /** Null fits the picture to the frame. */
+  /** Null fits the picture to the frame, or a long page to the frame's width. */
   zoom = null;
   layers = [];
   onMove = () => {};
+  #wantedRow = null;
 
   constructor(kernel, label) {
     this.kernel = kernel;
@@ -130,9 +132,16 @@ export class Viewport {
   }
 
   setSize({ width, height }) {
-    if (width !== this.size.width || height !== this.size.height) this.zoom = null;
+    const isNew = width !== this.size.width || height !== this.size.height;
+    if (isNew) [this.zoom, this.#wantedRow] = [null, 0];
     this.size = { width, height };
     this.node.style.setProperty("--shape", width / height);
+    this.#layOut();
+  }
+
+  /** Bring a row of the picture near the top, now or when the frame next shows. */
+  scrollTo(row) {
+    this.#wantedRow = row;
     this.#layOut();
   }
 
@@ -141,9 +150,19 @@ export class Viewport {
     return Math.min(offsetWidth / this.size.width, offsetHeight / this.size.height, MOST_FIT);
   }
 
+  /** Whether all of it at once would be a sliver. */
+  get isLongPage() {
+    return this.size.height > TALLEST_WHOLE * this.size.width && this.fit < 0.5;
+  }
+
+  get scrolls() {
+    return this.zoom !== null || this.isLongPage;
+  }
+
   /** CSS pixels for one of the picture's. */
   get scale() {
-    return this.zoom ?? this.fit;
+    const acrossFrame = Math.max(this.frame.clientWidth - 1, 0) / this.size.width; // it may be rounded up
+    return this.zoom ?? (this.isLongPage ? Math.min(acrossFrame, 1) : this.fit);
   }
 
   /** Where a pointer is, in the picture's pixels. Measuring the sheet makes it right under any zoom. */
@@ -159,7 +178,8 @@ export class Viewport {
 
   zoomTo(zoom, anchor = this.centre) {
     const held = this.pointOf(anchor);
-    this.zoom = zoom === 1 || zoom > this.fit * 1.01 ? Math.min(zoom, MOST_ZOOM) : null;
+    const whole = zoom && this.isLongPage ? this.fit : null;
+    this.zoom = zoom === 1 || zoom > this.fit * 1.01 ? Math.min(zoom, MOST_ZOOM) : whole;
     this.#layOut();
     const [x, y] = this.pointOf(anchor);
     this.frame.scrollBy((held[0] - x) * this.scale, (held[1] - y) * this.scale);
@@ -180,9 +200,13 @@ export class Viewport {
   }
 
   #layOut() {
+    this.frame.classList.toggle("zoomed", this.scrolls);
     this.sheet.style.width = `${this.size.width * this.scale}px`;
     this.sheet.style.height = `${this.size.height * this.scale}px`;
-    this.frame.classList.toggle("zoomed", this.zoom !== null);
+    if (this.#wantedRow !== null && this.frame.clientHeight) {
+      this.frame.scrollTop = this.#wantedRow * this.scale - this.frame.clientHeight / 4;
+      this.#wantedRow = null;
+    }
     this.toggle.textContent = `${Math.round(this.scale * 100)}%`;
     this.toggle.title = this.toggle.ariaLabel = this.zoom ? "Fit the picture" : "Show at full size";
     this.#moved();
