@@ -25,6 +25,8 @@ _FIGURE = Notice(
     "A generative model redraws the whole figure, data included. Check it against your plot.",
 )
 _AS_IS = Notice("uploaded_as_is", "The source file is sent as it is, with its metadata and nothing covered.")
+_MASK_MARGIN = 64
+"""Of blank ground around what a mask shows, for the scan."""
 
 
 @dataclass(frozen=True)
@@ -165,9 +167,11 @@ def _mask(request: EditRequest, region: Region, covers: list[Cover], placed: Fra
     """A mask that was traced from a picture can spell out its secrets, so it is made solid over them."""
     shown = region.mask * np.uint8(255)
     if painted := request.options.mask:
-        covers = [cover for cover in covers if cover.image == 1]
-        covers += _scanned(request, 1, np.dstack([shown] * 3), uploads)
-        for box in [*painted.covered, *(box for cover in covers for box in cover.boxes)]:
+        around = region.bounds.grown(_MASK_MARGIN).clipped(bounds(shown))
+        spelled = _scanned(request, 1, np.dstack([shown[around.slices]] * 3), uploads)
+        boxes = [box.moved(around.left, around.top) for cover in spelled for box in cover.boxes]
+        boxes += [box for cover in covers if cover.image == 1 for box in cover.boxes]
+        for box in [*painted.covered, *boxes]:
             part = shown[box.clipped(bounds(shown)).slices]
             part[:] = part.max(initial=0)
     touched = onto_canvas(shown, placed, padding=0) > 0

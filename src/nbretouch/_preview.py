@@ -1,5 +1,6 @@
 """What an edit would send, made by the upload's own code."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from . import _consent as consent
 from ._imaging.covering import Cover
 from ._imaging.decoding import decode
 from ._imaging.metadata import list_hidden
+from ._imaging.pixels import Pixels
 from ._prepare import prepare
 from ._providers.base import Upload
 from ._reports import Notice
@@ -24,13 +26,30 @@ class Preview:
     provider: str
     model: str
     prompt: str
-    images: tuple[Image.Image, ...] = ()
-    """Image 1 onward, decoded from the bytes that would be sent."""
-    mask: Image.Image | None = None
-    size_bytes: int = 0
     removed: tuple[str, ...] = ()
     covered: tuple[Cover, ...] = ()
     warnings: tuple[Notice, ...] = ()
+    _images: tuple[Upload, ...] = ()
+    _mask: Upload | None = None
+
+    @functools.cached_property
+    def images(self) -> tuple[Image.Image, ...]:
+        """Image 1 onward, decoded from the bytes that would be sent."""
+        return tuple(Image.fromarray(pixels_of(upload)) for upload in self._images)
+
+    @functools.cached_property
+    def mask(self) -> Image.Image | None:
+        return Image.fromarray(pixels_of(self._mask)) if self._mask else None
+
+    @property
+    def size_bytes(self) -> int:
+        return sum(len(upload.data) for upload in self._uploads.values())
+
+    @property
+    def _uploads(self) -> dict[str, Upload]:
+        """By name. The card and the panel decode one at a time, since sixteen take 300 MB."""
+        named = {f"Image {number}": image for number, image in enumerate(self._images, 1)}
+        return named | ({"Mask (white = change)": self._mask} if self._mask else {})
 
     def __repr__(self) -> str:
         from ._notebook.preview_card import as_text
@@ -48,6 +67,7 @@ def make_preview(request: EditRequest) -> Preview:
     destination = consent.destination(provider)
     if destination is None:
         return Preview(None, provider.name, model.name, request.prompt)
+    _held = request.source.decode()  # so that the steps below share its pixels
     prepared = prepare(request, model, uploads=True)
     call = prepared.calls[0]
     cleaned = request.pictures[1:] if request.options.upload_as_is else request.pictures
@@ -56,14 +76,13 @@ def make_preview(request: EditRequest) -> Preview:
         provider.name,
         model.name,
         call.prompt,
-        images=tuple(map(_as_sent, call.images)),
-        mask=_as_sent(call.mask) if call.mask else None,
-        size_bytes=sum(len(upload.data) for upload in (*call.images, call.mask) if upload),
         removed=tuple(dict.fromkeys(name for picture in cleaned for name in list_hidden(picture))),
         covered=prepared.covers,
         warnings=tuple(notice for notice in prepared.plan.notices if notice.code != "covered"),
+        _images=call.images,
+        _mask=call.mask,
     )
 
 
-def _as_sent(upload: Upload) -> Image.Image:
-    return Image.fromarray(decode(upload.data, "The upload").pixels)
+def pixels_of(upload: Upload) -> Pixels:
+    return decode(upload.data, "The upload").pixels

@@ -79,9 +79,7 @@ class Output(_Frozen):
         return None
 
     def _pixels(self) -> "Pixels":
-        from ._imaging.decoding import decode
-
-        return decode(self.data, str(self.path)).pixels
+        return sources.from_trusted_bytes(self.data, str(self.path)).decode().pixels
 
 
 class SourceInfo(_Frozen):

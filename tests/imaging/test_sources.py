@@ -3,6 +3,7 @@ import contextlib
 import io
 import os
 import struct
+import weakref
 import zlib
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from IPython.display import Image as DisplayImage
 from matplotlib.figure import Figure
 from PIL import Image, ImageCms, ImageOps
 
+import nbretouch as nr
 from nbretouch import InvalidImageError
 from nbretouch._imaging import decoding, formats
 from nbretouch._imaging.sources import take_in
@@ -284,3 +286,21 @@ def test_the_png_suite_looks_as_it_does_in_a_browser(public_samples, browser):
         theirs = Image.frombytes("RGBA", ours.size, bytes(page.evaluate(draw, list(path.read_bytes()))))
         on_magenta = Image.alpha_composite(Image.new("RGBA", ours.size, "#f0f"), ours)
         assert difference(on_magenta, theirs).max() <= 2, path.name
+
+
+def test_pixels_are_shared_only_while_they_are_held_and_cannot_be_changed():
+    data = encoded(scene())
+    pixels = take_in(data).decode().pixels
+    assert take_in(data).decode().pixels is pixels
+    with pytest.raises(ValueError, match="read-only"):
+        pixels[0] = 0
+    held = weakref.ref(pixels)
+    del pixels
+    assert held() is None
+
+
+def test_changing_a_results_image_changes_nothing_else():
+    result = nr.edit(scene().convert("RGBA").rotate(10), "flip horizontally")
+    image, original = result.image, result.image.copy()
+    image.paste("red", (0, 0, 50, 50))
+    assert result.image.tobytes() == original.tobytes() != image.tobytes()

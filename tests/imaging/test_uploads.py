@@ -1,5 +1,6 @@
 """What leaves, asserted on the bytes that the stand-in server receives."""
 
+import io
 import json
 import re
 from pathlib import Path
@@ -14,6 +15,8 @@ from PIL import ExifTags, Image, ImageDraw, PngImagePlugin
 import nbretouch as nr
 from nbretouch._imaging import secrets
 from nbretouch._imaging.geometry import Box, frame, mismatch
+from nbretouch._imaging.metadata import list_hidden
+from nbretouch._imaging.sources import take_in
 from nbretouch._options import EditOptions
 from nbretouch._providers.options import check_options
 from nbretouch._providers.registry import choose
@@ -82,6 +85,32 @@ def test_as_is_sends_the_files_own_bytes(openai):
     for unsendable in (scene(), encoded(scene(), "BMP")):
         with pytest.raises(nr.InvalidRequestError, match="upload_as_is"):
             nr.edit(unsendable, "snow", upload_as_is=True)
+
+
+@pytest.mark.parametrize(
+    ("kind", "content", "named"),
+    [
+        (b"tEXt", b"Author\0" + MARK, ["text chunks"]),
+        (b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0" + MARK, ["XMP"]),
+        (b"eXIf", opened(laden("JPEG")).info["exif"][6:], ["EXIF", "GPS location"]),
+        (b"tIME", bytes(7), []),
+    ],
+    ids=["text", "xmp", "exif", "time"],
+)
+def test_a_preview_names_what_follows_a_pngs_pixels(kind, content, named):
+    png, chunk = encoded(scene()), io.BytesIO()
+    PngImagePlugin.putchunk(chunk, kind, content)
+    late = png[:-12] + chunk.getvalue() + png[-12:]
+    assert list(nr.preview(late, "tidy", model="openai", redact=False).removed) == named
+
+
+@given(st.sampled_from([b"tEXt", b"zTXt", b"iTXt", b"eXIf"]), st.binary(max_size=40), st.integers(0, 30))
+def test_no_chunk_after_a_pngs_pixels_trips_the_preview(kind, content, cut):
+    png, chunk = encoded(scene((8, 8))), io.BytesIO()
+    PngImagePlugin.putchunk(chunk, kind, content)
+    ending = chunk.getvalue() + png[-12:]
+    removed = list_hidden(take_in(png[:-12] + ending[: len(ending) - cut]))
+    assert ("bytes after the image" in removed) == bool(cut)
 
 
 def test_a_preview_is_what_is_then_sent(stand_in, shot, monkeypatch):
@@ -157,6 +186,14 @@ def test_a_traced_mask_does_not_spell_out_secrets(openai, shot):
         sent = text_in(nr.preview(source, "make the text blue", mask=dark_text).mask)
         assert "Monthly overview" in sent
         assert not re.search("sk-proj|ghp_|4242", sent)
+
+
+def test_a_traced_mask_is_made_solid_where_its_secret_lies(openai, shot):
+    mask = np.zeros((3000, 4000), bool)
+    mask[2000:2180, 2500:3480] = np.asarray(Image.open(shot).crop(BILLING).convert("L")) < 128
+    sent = text_in(nr.preview(Image.new("RGB", (4000, 3000), "white"), "make it blue", mask=mask).mask)
+    assert sent
+    assert not re.search("sk-proj|ghp_|4242", sent)
 
 
 def test_if_the_scan_cannot_run_nothing_is_sent(openai, photo, monkeypatch):

@@ -74,6 +74,8 @@ def _any_samples(image: Image.Image, transform: ImageCms.ImageCmsTransform | Non
     image.info.pop("transparency", None)
     if transform and transform.input_mode != "RGB":
         image = transform.apply(image.convert(transform.input_mode))
+    elif image.mode in ("1", "L") and not alpha:  # in a third of Pillow's memory, which a large mask needs
+        return cv2.cvtColor(np.asarray(image.convert("L")), cv2.COLOR_GRAY2RGB)
     elif image.mode not in ("RGB", "RGBA"):
         image = image.convert("RGB")
     if alpha:

@@ -5,6 +5,7 @@ import binascii
 import hashlib
 import os
 import sys
+import weakref
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,9 @@ from .paths import check_length, locate, read_picture_file
 
 if TYPE_CHECKING:
     from .decoding import Decoded
+    from .pixels import Pixels
+
+_in_use: "weakref.WeakValueDictionary[str, Pixels]" = weakref.WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -51,9 +55,15 @@ class Source:
         return self.content.copy()
 
     def decode(self) -> "Decoded":
-        from .decoding import as_viewed
+        """The pixels are read-only, and shared for as long as anything holds them."""
+        from .decoding import Decoded, as_viewed
 
+        if (pixels := _in_use.get(self.digest)) is not None:
+            return Decoded(pixels, self.notices)
         decoded = as_viewed(self.open(), self.name, self.content if isinstance(self.content, bytes) else None)
+        decoded.pixels.flags.writeable = False
+        if not decoded.notices:  # they name the source, which another with the same bytes would not share
+            _in_use[self.digest] = decoded.pixels
         return replace(decoded, notices=self.notices + decoded.notices)
 
 

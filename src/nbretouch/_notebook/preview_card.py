@@ -1,25 +1,22 @@
 """A preview as static HTML, a JPEG and text."""
 
-import numpy as np
-from PIL import Image
-
 from .._imaging.covering import counted
 from .._imaging.thumbnails import CARD_BYTES, thumbnail
-from .._preview import Preview
+from .._preview import Preview, pixels_of
 from . import markup
 
 
 def as_bundle(preview: Preview) -> dict[str, str]:
-    pictures = _named_pictures(preview)
+    pictures = preview._uploads
     max_bytes = max(12_000, CARD_BYTES // max(len(pictures), 1))
-    jpegs = {name: thumbnail(np.asarray(image), max_bytes=max_bytes) for name, image in pictures.items()}
+    jpegs = {name: thumbnail(pixels_of(image), max_bytes=max_bytes) for name, image in pictures.items()}
     html = markup.card(
         markup.heading(_headline(preview)),
         markup.quiet(markup.escape(f"{preview.provider}:{preview.model} · a preview: nothing was sent")),
         markup.figures(
             (
                 markup.picture(jpegs[name], f"{name}, as it would be sent"),
-                f"{name} · {image.width}×{image.height}",
+                f"{name} · {image.size[0]}×{image.size[1]}",
             )
             for name, image in pictures.items()
         ),
@@ -35,7 +32,7 @@ def as_bundle(preview: Preview) -> dict[str, str]:
 
 def as_text(preview: Preview) -> str:
     lines = [f"Preview: {_headline(preview)}", f"  model: {preview.provider}:{preview.model}"]
-    lines += [f"  {name}: {image.width}×{image.height}" for name, image in _named_pictures(preview).items()]
+    lines += [f"  {name}: {image.size[0]}×{image.size[1]}" for name, image in preview._uploads.items()]
     lines += [f"  {label.lower()}: {value}" for label, value in _facts(preview)]
     lines += [f"  warning: {warning.message}" for warning in preview.warnings]
     return "\n".join(map(markup.plain, lines))
@@ -45,11 +42,6 @@ def _headline(preview: Preview) -> str:
     if preview.destination is None:
         return "Nothing would leave this machine"
     return f"{markup.file_size(preview.size_bytes)} would go to {preview.destination}"
-
-
-def _named_pictures(preview: Preview) -> dict[str, Image.Image]:
-    named = {f"Image {number}": image for number, image in enumerate(preview.images, 1)}
-    return named | ({"Mask (white = change)": preview.mask} if preview.mask else {})
 
 
 def _facts(preview: Preview) -> list[tuple[str, object]]:

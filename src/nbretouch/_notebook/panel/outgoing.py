@@ -1,13 +1,11 @@
 """What an edit would send, for the panel to show beside the consent toggle."""
 
+import functools
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-from PIL import Image
-
 from ..._imaging.covering import counted
-from ..._preview import make_preview
+from ..._preview import make_preview, pixels_of
 from ..._request import EditRequest
 from ..markup import file_size, plain
 from ..viewing import Viewable
@@ -25,9 +23,10 @@ def outgoing(recipe: Recipe) -> Outgoing:
     request = replace(recipe, prompt="any").request()  # the pictures do not depend on the prompt
     assert isinstance(request, EditRequest)
     preview = make_preview(request)
-    named = {f"Image {number}": _viewable(image) for number, image in enumerate(preview.images, 1)}
-    if preview.mask:
-        named["Mask"] = _viewable(preview.mask)
+    named = {
+        name: Viewable(upload.size, functools.partial(pixels_of, upload))
+        for name, upload in preview._uploads.items()
+    }
     return Outgoing(
         list(named.values()),
         {
@@ -38,7 +37,3 @@ def outgoing(recipe: Recipe) -> Outgoing:
             "warnings": [plain(warning.message, 600) for warning in preview.warnings],
         },
     )
-
-
-def _viewable(image: Image.Image) -> Viewable:
-    return Viewable(image.size, lambda: np.asarray(image))
