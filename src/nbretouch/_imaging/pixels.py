@@ -19,6 +19,7 @@ Pixels = NDArray[Any]
 Mask = NDArray[np.bool_]
 
 _LONGEST_JPEG, _LONGEST_WEBP = 65_500, 16_383
+_BAND = 256
 _LARGE = 1_600_000
 """Pixels. A smaller picture uploads quickly in any format."""
 _LARGEST_PNG = 4 * 2**20
@@ -31,6 +32,11 @@ def size_of(pixels: Pixels) -> Size:
 
 def bounds(array: Array) -> Box:
     return Box(0, 0, array.shape[1], array.shape[0])
+
+
+def bands(array: Array) -> list[slice]:
+    """Its rows, a few at a time. Work in bands needs little memory, and stays in the processor's cache."""
+    return [slice(top, top + _BAND) for top in range(0, len(array), _BAND)]
 
 
 def has_alpha(pixels: Pixels) -> bool:

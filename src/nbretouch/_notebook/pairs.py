@@ -7,15 +7,13 @@ import numpy as np
 
 from .._imaging.geometry import Box, Size
 from .._imaging.masks import extent
-from .._imaging.pixels import Mask, Pixels, flattened, has_alpha, resized, with_alpha
+from .._imaging.pixels import Mask, Pixels, bands, flattened, has_alpha, resized, with_alpha
 from .._results import EditResult
 from .viewing import Viewable
 
 _NOTICEABLE = 16
 """A model redraws every pixel a little, and so does scaling. Of 255."""
 _CHANGED_COLOUR = (236, 72, 153)
-_BAND = 256
-"""Rows compared at a time, which bounds memory."""
 
 
 class Pair:
@@ -53,8 +51,7 @@ class Changes(Viewable):
 
     def _compared(self) -> Mask:
         before, after = resized(self._before.pixels(), self.size), self._after.pixels()
-        bands = (slice(top, top + _BAND) for top in range(0, len(after), _BAND))
-        changed = np.concatenate([self._differing(before[band], after[band]) for band in bands])
+        changed = np.concatenate([self._differing(before[band], after[band]) for band in bands(after)])
         count, how = np.count_nonzero(changed), "" if self._is_exact else " noticeably"
         share = f"{count / changed.size:.1%}" if count * 1000 >= changed.size else "under 0.1%"
         self.caption = f"{count:,} pixels changed{how} ({share})" if count else f"No pixel changed{how}"

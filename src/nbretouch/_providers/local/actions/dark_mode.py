@@ -1,5 +1,6 @@
 """Dark mode: light surfaces turn dark and their text light, while pictures and solid colours stay."""
 
+from collections.abc import Sequence
 from functools import reduce
 
 import cv2
@@ -7,7 +8,7 @@ import numpy as np
 
 from ...._imaging.geometry import Box
 from ...._imaging.masks import as_bytes, dilated, eroded, filled, is_convex, outline_box, positions, within
-from ...._imaging.pixels import Array, bounds
+from ...._imaging.pixels import Array, bands, bounds
 from ...._imaging.shades import distance, luma, median_colour, mix, rounded, saturation, share
 from ..language.clauses import Step
 from ..page import Page
@@ -35,21 +36,31 @@ def _darkened(page: Page, pixels: Array) -> Array:
     unit = max(5, round(page.side / 130))
     kept, buttons = _kept(pixels, reduce(cv2.min, cv2.split(pixels)), unit)
     pixels = without_shadows(pixels, kept, unit)  # they would turn into glows
-    red, green, blue = cv2.split(pixels)
-    lowest, highest = cv2.min(cv2.min(red, green), blue), cv2.max(cv2.max(red, green), blue)
     if kept.mean() > 0.97:
         page.warn("already_dark", "Nothing here is a light surface, so dark mode had little to change.")
-    # Mirroring lightness leaves hue and vividness alone, and keeps the soft edges of letters soft.
-    lightness = cv2.addWeighted(lowest, 0.5, highest, 0.5, 0)
-    wanted = cv2.LUT(lightness, _tone_curve(lightness[::4, ::4][~kept[::4, ::4]]))
-    # Deep blue is too dim on black.
-    lift = cv2.convertScaleAbs(cv2.subtract(blue, cv2.max(red, green)), alpha=0.3)
-    up, down = cv2.add(cv2.subtract(wanted, lightness), lift), cv2.subtract(lightness, wanted)
-    result = cv2.merge([cv2.subtract(cv2.add(channel, up), down) for channel in (red, green, blue)])
+    curve = _tone_curve(_lightness(cv2.split(pixels[::4, ::4]))[~kept[::4, ::4]])
+    result = np.empty(pixels.shape, np.uint8)
+    for band in bands(pixels):
+        result[band] = _mirrored(pixels[band], curve)
     _keep(pixels, result, kept)
     for box in buttons:
         _outline_if_lost(result, kept, box, max(1, unit // 8))
     return result
+
+
+def _lightness(channels: Sequence[Array]) -> Array:
+    return cv2.addWeighted(reduce(cv2.min, channels), 0.5, reduce(cv2.max, channels), 0.5, 0)
+
+
+def _mirrored(pixels: Array, curve: Array) -> Array:
+    """Mirroring lightness leaves hue and vividness alone, and keeps the soft edges of letters soft."""
+    red, green, blue = channels = cv2.split(pixels)
+    lightness = _lightness(channels)
+    wanted = cv2.LUT(lightness, curve)
+    # Deep blue is too dim on black.
+    lift = cv2.convertScaleAbs(cv2.subtract(blue, cv2.max(red, green)), alpha=0.3)
+    up, down = cv2.add(cv2.subtract(wanted, lightness), lift), cv2.subtract(lightness, wanted)
+    return cv2.merge([cv2.subtract(cv2.add(channel, up), down) for channel in channels])
 
 
 def _tone_curve(lightness: Array) -> Array:
