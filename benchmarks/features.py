@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from two_sizes import PICTURES, SIZES, TimedPainter, make_inputs, peak_megabytes, warm_up
+from two_sizes import PHOTOS, PICTURES, SIZES, TimedPainter, make_inputs, peak_megabytes, warm_up
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
@@ -23,10 +23,12 @@ BOX = (200, 200, 800, 500)
 CASES = {
     "Photo, `redact=False`": ("photo", "add snow", {"redact": False}),
     "Photo, scanned": ("photo", "add snow", {}),
-    "Photo, region, `redact=False`": ("photo", "add snow", {"redact": False, "region": BOX}),
+    "Photo, small region, `redact=False`": ("photo", "add snow", {"redact": False, "region": BOX}),
+    "Photo, a fifth of it, `redact=False`": ("photo", "add snow", {"redact": False, "region": "a fifth"}),
     "Photo, `local` greyscale": ("photo", "make it greyscale", {"model": "local"}),
     "Photo, replay": ("photo", "add snow", {"redact": False}),
     "Page, scanned": ("page", "tidy it", {}),
+    "Page, scanned again after a region edit": ("page", "tidy it", {}),
     "Page, preview": ("page", "tidy it", {"preview": True}),
     "Page, region by text": ("page", "tidy it", {"region": "Overview"}),
     "Page, `local` replace": ("page", 'replace "Overview" with "Summary"', {"model": "local"}),
@@ -51,6 +53,9 @@ def measure(case, size, interface):
     source = next(Path().glob(f"{kind}-{size}.*"), "picture-0.jpg")
     if kind == "pictures":
         options = {"references": [f"picture-{n}.jpg" for n in range(1, PICTURES[size])]}
+    if options.get("region") == "a fifth":
+        width, height = PHOTOS[size]
+        options = options | {"region": (width // 5, height // 5, width * 7 // 10, height * 3 // 5)}
     shell = InteractiveShell.instance()
     shell.run_line_magic("load_ext", "nbretouch")
     warm_up(tempfile.mkdtemp(dir="."))
@@ -63,6 +68,8 @@ def measure(case, size, interface):
 
     if "replay" in case:
         run()
+    if "again" in case:
+        source = nr.edit(source, prompt, region=BOX).save(f"edited-{size}-{interface}.png")
     started = time.time()
     shell.display_formatter.format(run())
     seconds = time.time() - started

@@ -109,14 +109,15 @@ def page_story(person, size):
     yield "then what would be sent"
     person.edit("tidy it")
     yield "edit"
-    person.mark("Box", (20, 10), (400, 200), width)
+    person.mark("Box", (200, 200), (800, 500), width)
     yield None
     person.sees(SENT)
     yield "a box, until what would be sent"
-    person.edit("tidy the heading")
+    person.edit("tidy these rows")
     yield "edit a box"
-    person.clear()
-    yield None
+    person.press("Continue from this", CHOSEN)
+    person.sees(SENT)
+    yield "continue, until what would be sent"
     person.use_local()
     yield "example prompts"
     person.edit('replace "Overview" with "Summary"')

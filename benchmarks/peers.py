@@ -24,6 +24,7 @@ from modelled_link import photo_like, provider
 from PIL import Image
 
 import nbretouch as nr
+from nbretouch._imaging.text.reader import forget
 
 ROOT = Path(__file__).resolve().parents[1]
 PUBLIC_PHOTO = ROOT.parent / "shared/samples/public/camera/HMD_Nokia_8.3_5G.jpg"
@@ -62,7 +63,7 @@ def peers():
 
 
 def new_file(original):
-    """A copy of about the same length whose pixels no cache has seen."""
+    """A copy of about the same length with pixels of its own."""
     number = next(numbers)
     path = Path(f"source-{number}{original.suffix}")
     with Image.open(original) as image:
@@ -84,6 +85,7 @@ def compare(contenders, original, rounds, *, again=False):
     samples = {name: [] for name in contenders}
     for _, (name, edit) in itertools.product(range(rounds + 1), contenders.items()):
         path = new_file(original)
+        forget()  # or only the changed lines would be read
         if again:
             edit(path)
         samples[name].append(timed(edit, path))

@@ -27,7 +27,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageChops, ImageOps
 
 import nbretouch as nr
 
@@ -57,7 +57,7 @@ def reply(size):
 
 
 def write_sources(original, count, folder):
-    """Each has a mark of its own, so that no cache, of results or of text, can help."""
+    """Each has a mark and a faint tint of its own, so that no cache, of results or of text, can help."""
     is_photo = original != SCREENSHOT
     image = Image.open(original or io.BytesIO(photo(PHOTO))).convert("RGB")
     image = ImageOps.fit(image, PHOTO) if is_photo else image
@@ -65,7 +65,8 @@ def write_sources(original, count, folder):
     for number in range(count):
         image.paste(tuple(random.Random(number).randbytes(3)), (0, 0, 32, 32))
         path = Path(folder, "sources", f"{number}.{'jpg' if is_photo else 'png'}")
-        image.save(path, quality=90, compress_level=1)
+        tint = Image.new("RGB", image.size, (number % 4, number // 4 % 4, number // 16 % 4))
+        ImageChops.subtract(image, tint).save(path, quality=90, compress_level=1)
 
 
 def enter(folder, environment):

@@ -38,10 +38,12 @@ def make_inputs(folder):
 def warm_up(runtime_dir):
     """Pay for the imports and the models, on a picture that no case uses."""
     import nbretouch as nr
+    from nbretouch._imaging.text.reader import forget
 
     nr.settings.runtime_dir = runtime_dir
     nr.allow_uploads("openai")
     nr.edit("warm-up.png", 'replace "Overview" with "Warm"', model="local").edit("warm up", model="openai")
+    forget()  # it has lines in common with the pages
 
 
 def peak_megabytes(process="self"):

@@ -12,6 +12,7 @@ from nbretouch._imaging.geometry import Box
 from nbretouch._imaging.text import reader
 from nbretouch._imaging.text.detect import _completed
 from nbretouch._imaging.text.ink import Ink
+from nbretouch._imaging.text.models import RECOGNISER, Network
 from nbretouch._imaging.text.patch import Patch
 
 from support.on_images import find_sensitive, read_text
@@ -223,3 +224,19 @@ def test_letters_that_leave_no_ink_keep_the_place_where_they_were_read():
     centres = [20, 40, 60, 80, 100, 207, 227]
     (_, faint), *_ = Ink(strip).items("4604 12", centres)
     assert all(box.left <= centre <= box.right for box, centre in zip(faint[:4], centres, strict=False))
+
+
+def test_after_an_edit_only_the_changed_line_is_recognised_again(monkeypatch):
+    def page(*lines):
+        return written(*((line, (20, 15 + 50 * row), 20, "black") for row, line in enumerate(lines)))
+
+    reader.forget()
+    assert not find_sensitive(page("Orders today", "Card on file for this order", "North depot"))
+    runs, run = [], Network.__call__
+    monkeypatch.setattr(Network, "__call__", lambda self, rgb: runs.append(self) or run(self, rgb))
+    edited = page("Orders today", "Card 4242 4242 4242 4242", "North depot")
+    assert [finding.kind for finding in find_sensitive(edited)] == ["card number"]
+    assert runs.count(RECOGNISER) == 1
+    remembered = read_text(edited)
+    reader.forget()
+    assert (read_text(edited), runs.count(RECOGNISER)) == (remembered, 4)

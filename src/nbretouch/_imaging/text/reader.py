@@ -1,11 +1,7 @@
 """From a picture to its lines, remembered by content."""
 
-import hashlib
 import os
-import threading
-from collections import OrderedDict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -13,43 +9,27 @@ import numpy as np
 from ..pixels import Array, Pixels, flattened, has_alpha
 from .detect import detect
 from .line import Line, in_rows
-from .recognise import recognise
+from .recognise import guesses, recognise
+from .remembered import Remembered
 from .survey import survey
-
-_REMEMBERED = 32  # pictures
-
-
-@dataclass
-class _Entry:
-    reading: threading.Lock = field(default_factory=threading.Lock)
-    lines: tuple[Line, ...] | None = None
-
-
-# In memory only, because the lines hold whatever secrets the picture shows.
-_entries: OrderedDict[tuple[tuple[int, ...], bytes], _Entry] = OrderedDict()
-_entries_lock = threading.Lock()
 
 
 def read_text(pixels: Pixels) -> tuple[Line, ...]:
     """The lines of text in an upright picture, in reading order."""
-    pixels = np.ascontiguousarray(pixels)
-    key = pixels.shape, hashlib.sha256(pixels.data).digest()
-    with _entries_lock:
-        entry = _entries[key] = _entries.pop(key, _Entry())
-        if len(_entries) > _REMEMBERED:
-            _entries.popitem(last=False)
-    with entry.reading:
-        if entry.lines is None:
-            entry.lines = _lines(
-                flattened(pixels, _contrasting_grey(pixels)) if has_alpha(pixels) else pixels
-            )
-        return entry.lines
+    return _pictures(pixels)
 
 
 def forget() -> None:
     """Drop what was read so far."""
-    with _entries_lock:
-        _entries.clear()
+    _pictures.clear()
+    guesses.clear()
+
+
+def _read(pixels: Pixels) -> tuple[Line, ...]:
+    return _lines(flattened(pixels, _contrasting_grey(pixels)) if has_alpha(pixels) else pixels)
+
+
+_pictures = Remembered(_read, 32)
 
 
 def _lines(rgb: Array) -> tuple[Line, ...]:

@@ -11,6 +11,7 @@ from .ink import Ink
 from .line import Line
 from .models import RECOGNISER, resized
 from .patch import Patch
+from .remembered import Remembered
 
 _HEIGHT, _STEP = 48, 8  # the recogniser's input height, and the columns that each of its guesses stands for
 # Time goes with width. Fixed-width type reads as well with each character narrowed to this many columns.
@@ -99,7 +100,7 @@ def _read(strip: Array, ink: Ink) -> _Reading:
     height, width = strip.shape[:2]
     stretch = _FIXED_PITCH / ink.fixed_pitch if ink.fixed_pitch else _WIDEN * _HEIGHT / height
     steps = max(round(width * stretch / _STEP), 3)
-    best, scores = _guesses(resized(strip, (steps * _STEP, _HEIGHT)))
+    best, scores = guesses(resized(strip, (steps * _STEP, _HEIGHT)))
 
     # A character is a run of equal guesses.
     starts = np.flatnonzero(np.diff(best, prepend=-1))
@@ -112,7 +113,7 @@ def _read(strip: Array, ink: Ink) -> _Reading:
     return _Reading(text, centres.tolist(), float(np.maximum.reduceat(scores, starts)[written].mean()))
 
 
-def _guesses(strip: Array) -> tuple[Array, Array]:
+def _guessed(strip: Array) -> tuple[Array, Array]:
     """The likeliest character at each step, and how likely it is."""
     best, scores = np.empty(0, int), np.empty(0)
     for left in range(0, max(strip.shape[1] - _OVERLAP, 1), _LONGEST - _OVERLAP):
@@ -124,3 +125,7 @@ def _guesses(strip: Array) -> tuple[Array, Array]:
         best = np.append(best[: start + seam], new[seam:])
         scores = np.append(scores[: start + seam], odds[np.arange(len(new)), new][seam:])
     return best, scores
+
+
+guesses = Remembered(_guessed, 4096)
+"""An edit leaves most lines as they were, and reading them is most of the time that a page takes."""
