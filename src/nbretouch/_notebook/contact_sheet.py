@@ -79,7 +79,7 @@ def _tile(index: int, outcome: Outcome, label: Label, varying: Sequence[str], ti
 
 def _words(name: str, outcome: Outcome, label: Label) -> str:
     if name == "model" and not isinstance(outcome, Failure):
-        return "local" if outcome.provider == "local" else plain(outcome._model_name, 50)
+        return tiles.model_label(outcome)
     text = file_name(label.source) if name == "source" else getattr(label, name)
     return plain(" ".join(text.split()), 70)
 

@@ -41,7 +41,7 @@ def _tile(index: int, result: Result, tiles_on_page: int) -> str:
 
 
 def _facts(result: Result) -> list[str]:
-    model = "local" if result.provider == "local" else result._model_name
+    model = tiles.model_label(result)
     return [model, markup.price(result.usage.cost_usd), _origin(result), *tiles.extras(result)]
 
 

@@ -71,6 +71,10 @@ def picture(result: Result, tiles_on_page: int) -> str:
     return markup.picture(small, markup.plain(result.prompt, 60), _HEIGHT)
 
 
+def model_label(result: Result) -> str:
+    return "local" if result.provider == "local" else markup.plain(result._model_name, 50)
+
+
 def extras(result: Result) -> list[str]:
     """What a tile's one picture does not show."""
     return [
