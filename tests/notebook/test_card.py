@@ -8,6 +8,8 @@ from PIL import Image
 
 import nbretouch as nr
 from nbretouch._imaging import thumbnails
+from nbretouch._notebook import markup
+from nbretouch._reports import Notice
 
 from support.pictures import encoded, opened, scene
 from support.stand_in.painting import paint_noise
@@ -82,8 +84,24 @@ def test_a_failed_thumbnail_never_loses_the_image(openai, photo, monkeypatch):
     assert "No thumbnail" in bundle_of(result)["text/html"]
 
 
-@pytest.mark.parametrize("size", [(1, 1), (5000, 3), (3, 5000)])
+def test_a_long_page_is_shown_whole_in_columns_with_its_covers():
+    page = np.full((12_000, 1000, 3), 255, np.uint8)
+    page[:1000], page[-1000:], page[6500:7500] = (255, 0, 0), (0, 0, 255), (0, 255, 0)
+    result = nr.edit(page, "black out this", region=(0, 4000, 10, 4010), redact=[(0, 6400, 1000, 7600)])
+    small = np.asarray(opened(result.outputs[0].thumbnail), int)
+    assert "1000×12000, shown in 4 columns" in bundle_of(result)["text/html"]
+    assert small.shape[1] > 1100
+    assert np.abs(small[[100, -100], [100, -100]] - [(255, 0, 0), (0, 0, 255)]).max() < 10
+    assert (small[..., 1] - small[..., 0]).max() < 60
+
+
+@pytest.mark.parametrize("size", [(1, 1), (5000, 3), (3, 5000), (1, 2001), (1440, 5761), (1441, 20_003)])
 def test_thumbnails_of_odd_shapes_are_bounded(size):
     small = opened(thumbnails.thumbnail(np.asarray(Image.new("RGBA", size))))
     assert small.width <= 1200
     assert small.height <= 900
+
+
+def test_code_in_a_warning_is_set_as_code_and_stays_text():
+    html = markup.warnings([Notice("any", "Use `<b>` or a lone ` mark.")])
+    assert "Use <code>&lt;b&gt;</code> or a lone ` mark." in html

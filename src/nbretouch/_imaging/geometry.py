@@ -137,3 +137,10 @@ def frame(crop: Box, ratio: float | None, max_pixels: int) -> Frame:
     return Frame(
         crop, (canvas_width, canvas_height), Box(left, top, left + content_width, top + content_height)
     )
+
+
+def column_count(size: Size) -> int:
+    """How many columns a thumbnail cuts a picture into. In one piece, a long page would be a sliver."""
+    width, height = size
+    is_long = height > max(4 * width, 2000)
+    return min(round(math.sqrt(4 / 3 * height / width)), 8) if is_long else 1

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from .covering import painted_over
-from .geometry import Box, Size
+from .geometry import Box, Size, column_count
 from .jpegs import within_bytes
 from .pixels import Mask, Pixels, fitted, flattened, has_alpha, resized, size_of, to_jpeg
 
@@ -16,6 +16,7 @@ CARD_BYTES = 60_000
 
 _CHEQUERS = np.array([(250, 250, 250), (225, 225, 225)], np.uint8)
 _OUTLINE = (236, 72, 153)
+_GUTTER, _GUTTER_GREY = 8, 128
 
 
 def thumbnail(
@@ -27,21 +28,30 @@ def thumbnail(
     max_bytes: int = CARD_BYTES,
 ) -> bytes:
     """The picture with `covered` painted over and `region` outlined."""
-    small = resized(painted_over(pixels, covered), fitted(size_of(pixels), bounds))
+    count = column_count(size_of(pixels))
+    room = (bounds[0] + _GUTTER) // count - _GUTTER, bounds[1] * count
+    small = resized(painted_over(pixels, covered), fitted(size_of(pixels), room))
     if has_alpha(small):
         rows, columns = np.indices(small.shape[:2]) // 12
         small = flattened(small, _CHEQUERS[(rows + columns) % 2])
     if region is not None:
         small = _outlined(small, region)
+    if count > 1:
+        small = _in_columns(small, count)
     crisp = to_jpeg(small, 82)
     return crisp if len(crisp) <= max_bytes else within_bytes(Image.fromarray(small), max_bytes)
 
 
 def _outlined(small: Pixels, region: Mask) -> Pixels:
     contours, _ = cv2.findContours(region.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    scale = small.shape[1] / region.shape[1]
+    scale = np.divide(size_of(small), size_of(region))
     outlines = [np.rint(contour * scale).astype(np.int32) for contour in contours]
     small = np.array(small)
     for colour, thickness in (((255, 255, 255), 4), (_OUTLINE, 2)):  # visible on any ground
         cv2.polylines(small, outlines, True, colour, thickness)
     return small
+
+
+def _in_columns(small: Pixels, count: int) -> Pixels:
+    padding = (0, -len(small) % count), (0, _GUTTER), (0, 0)
+    return np.hstack(np.split(np.pad(small, padding, constant_values=_GUTTER_GREY), count))[:, :-_GUTTER]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .._files import shortened
+from .._imaging.geometry import column_count
 from .._results import EditResult, Output, Result
 from .._settings import notebook_dir
 from . import markup
@@ -88,7 +89,9 @@ def _alt(result: Result, output: Output) -> str:
 
 def _caption(output: Output) -> str:
     name = output.path.name if output.path else _place(output)
-    return f"<b>{output.number}</b> · {output.width}×{output.height} · {escape(name)}"
+    count = column_count((output.width, output.height))
+    layout = f", shown in {count} columns" if count > 1 else ""
+    return f"<b>{output.number}</b> · {output.width}×{output.height}{layout} · {escape(name)}"
 
 
 def _notes(result: Result) -> Iterator[str]:

@@ -48,7 +48,8 @@ def callout(inner_html: str, colour: str = AMBER) -> str:
 
 
 def warnings(notices: Iterable[Notice]) -> str:
-    return "".join(callout(f"<b>Warning:</b> {escape(notice.message, 600)}") for notice in notices)
+    messages = (re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(notice.message, 600)) for notice in notices)
+    return "".join(callout(f"<b>Warning:</b> {message}") for message in messages)
 
 
 def in_base64(data: bytes) -> str:
