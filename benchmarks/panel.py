@@ -57,8 +57,8 @@ def one_round(notebook, folder, number):
         wait()
         return name, time.perf_counter() - started, waited
 
-    def shown(selector):
-        return panel.root.locator(f"{selector} >> visible=true").first.wait_for
+    def shown(selector, text=""):
+        return lambda: panel.sees(selector, text)
 
     def thumbnails():
         panel.button("shot-23.png").wait_for(state="attached")
@@ -68,8 +68,8 @@ def one_round(notebook, folder, number):
         panel.root.locator("input[type=file]").set_input_files(folder / f".upload-{number}.png")
 
     album, picture = panel.button(f"Folder album-{number}"), panel.button(f"photo-{number}.jpg")
-    yield timed("Open the panel", lambda: notebook.run_cell(1), album.wait_for)
-    yield timed("List 5,000 files", album.click, panel.button("shot-0.png").wait_for)
+    yield timed("Open the panel", lambda: notebook.run_cell(1), shown(".tile", f"album-{number}"))
+    yield timed("List 5,000 files", album.click, shown(".tile", "shot-0.png"))
     yield timed("Then their first 24 thumbnails", lambda: None, thumbnails)
     panel.button(folder.name).click()
     yield timed("Pick a 24-megapixel JPEG", picture.click, shown("img[alt='The picture to edit']"))
@@ -80,7 +80,7 @@ def one_round(notebook, folder, number):
     panel.prompt.fill("make it greyscale")
     yield timed("Edit a painted stroke with `local`", panel.button("Run").click, shown("img[alt^=After]"))
     yield timed("Show the changed pixels", panel.button("Changes").click, shown("img[alt*=changed]"))
-    yield timed("Upload 30 MiB", upload, lambda: panel.shows("3300×3200"))
+    yield timed("Upload 30 MiB", upload, shown("p", "3300×3200"))
 
 
 def main():

@@ -82,13 +82,13 @@ def photo_story(person, size):
     yield "edit"
     person.replay()
     yield "replay"
-    for tool, name in (("Box", "a box"), ("Brush", "a stroke")):
+    for tool, name in (("Box", "box"), ("Brush", "stroke")):
         person.mark(tool, (0.2 * width, 0.2 * height), (0.7 * width, 0.6 * height), width)
         yield None
         person.sees(SENT)
-        yield f"{name} over half its width, until what would be sent"
-        person.edit(f"add snow in {name}")
-        yield f"edit {name}"
+        yield f"what would be sent for a {name}"
+        person.edit(f"add snow in the {name}")
+        yield f"edit the {name}"
         person.clear()
         yield None
     person.use_local()
@@ -97,8 +97,13 @@ def photo_story(person, size):
     yield "`local` greyscale"
     person.press("Changes", "img[alt*=changed]")
     yield "changed pixels"
+    person.button("Save…").click()
+    person.root.get_by_label("File name").fill(f".{size}.png")
+    yield None
+    person.press("Save beside the notebook", ".drawer p", "Saved as")
+    yield "save"
     person.press("Continue from this", CHOSEN)
-    yield "continue from the result"
+    yield "continue"
 
 
 def page_story(person, size):
@@ -112,12 +117,12 @@ def page_story(person, size):
     person.mark("Box", (200, 200), (800, 500), width)
     yield None
     person.sees(SENT)
-    yield "a box, until what would be sent"
+    yield "what would be sent for a box"
     person.edit("tidy these rows")
-    yield "edit a box"
+    yield "edit the box"
     person.press("Continue from this", CHOSEN)
     person.sees(SENT)
-    yield "continue, until what would be sent"
+    yield "continue, and what would be sent"
     person.use_local()
     yield "example prompts"
     person.edit('replace "Overview" with "Summary"')
@@ -137,7 +142,7 @@ def references_story(person, size):
         yield None
         person.press(f"picture-{number}.jpg", ".chip", f"picture-{number}.jpg")
     person.sees(SENT)
-    yield "add the last, until what would be sent"
+    yield "add the last, and what would be sent"
     person.edit("combine them")
     yield "edit"
 
