@@ -174,3 +174,11 @@ def test_colour_under_an_answers_transparency_does_not_bleed_in():
     result, _ = lock(source, crop, source, answer, inside((100, 100, 300, 300), crop.size))
     assert result[200, 200].tolist() == [0, 0, 255, 255]
     assert not result[..., 0][result[..., 3] > 0].any()
+    assert result[..., 2][result[..., 3] > 16].min() > 240
+
+
+def test_the_edge_fades_in_over_six_pixels_all_down_a_very_long_page():
+    source, crop = np.zeros((40_000, 200, 3), np.uint8), Box(0, 0, 200, 40_000)
+    answer, mask = np.full((3000, 15, 3), 240, np.uint8), inside((50, 0, 150, 40_000), crop.size)
+    result, _ = lock(source, crop, source, answer, mask)
+    assert np.abs(result[:, 49:58, 0] - np.array([0, 38, 76, 115, 153, 191, 229, 240, 240])).max() <= 3

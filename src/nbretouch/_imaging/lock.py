@@ -9,7 +9,7 @@ from .._reports import Notice
 from .alignment import find_drift
 from .geometry import Box, Size
 from .masks import as_bytes, extent, positions
-from .pixels import Array, Mask, Pixels, fitted, flattened, has_alpha, resized, size_of, with_alpha
+from .pixels import Array, Mask, Pixels, bands, fitted, flattened, has_alpha, resized, size_of, with_alpha
 
 _MOST_FEATHER = 6.0
 _MOST_CAST = 48
@@ -102,7 +102,8 @@ def _blend(pixels: Pixels, patch: Pixels, inside: Mask) -> None:
     """Put `patch` into `pixels`, fading in from the edge of `inside`. The picture's own edge is no seam."""
     depth = cv2.distanceTransform(as_bytes(inside), cv2.DIST_L2, 3)
     width = np.clip(depth.max() / 8, 0.5, _MOST_FEATHER)
-    rim = positions(inside & (depth < width))
-    share = depth[rim][:, None] / width
-    patch[rim] = np.rint(share * patch[rim] + (1 - share) * pixels[rim])
+    for band in bands(inside):  # a speckled mask is nearly all rim
+        rim = positions(inside[band] & (depth[band] < width))
+        share = depth[band][rim][:, None] / width
+        patch[band][rim] = np.rint(share * patch[band][rim] + (1 - share) * pixels[band][rim])
     cv2.copyTo(patch, as_bytes(inside), pixels)

@@ -9,14 +9,7 @@ from typing import Any
 
 from .._errors import StoreError
 from .._imaging.geometry import Box, Size
-from .._imaging.pixels import (
-    Pixels,
-    fitted,
-    has_alpha,
-    resized,
-    to_jpeg,
-    to_png,
-)
+from .._imaging.pixels import Pixels, fitted, has_alpha, resized, to_jpeg, to_png
 from .._imaging.sources import Source
 from .._results import Output
 
