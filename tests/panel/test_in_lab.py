@@ -199,6 +199,8 @@ def test_a_long_page_fills_the_width_and_its_result_opens_at_the_change(show_pan
         panel.button("Zoom out").click()
     assert panel.sheet.bounding_box()["height"] <= area["height"] + 1
     expect(panel.root.locator(".tag.before:visible, .tag.after:visible")).to_have_count(0)
+    panel.tab("Mark").click()
+    until(lambda: frame.evaluate("frame => frame.scrollTop / frame.scrollHeight") > 0.7, "the same place")
 
 
 def test_a_picture_can_be_dropped_or_pasted(show_panel, notebook):

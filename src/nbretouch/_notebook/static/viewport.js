@@ -201,9 +201,10 @@ export class Viewport {
 
   #layOut() {
     this.frame.classList.toggle("zoomed", this.scrolls);
+    if (!this.frame.offsetWidth) return; // on a hidden tab, shrinking the sheet would lose the scroll
     this.sheet.style.width = `${this.size.width * this.scale}px`;
     this.sheet.style.height = `${this.size.height * this.scale}px`;
-    if (this.#wantedRow !== null && this.frame.clientHeight) {
+    if (this.#wantedRow !== null) {
       this.frame.scrollTop = this.#wantedRow * this.scale - this.frame.clientHeight / 4;
       this.#wantedRow = null;
     }
