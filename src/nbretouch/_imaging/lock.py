@@ -8,8 +8,21 @@ import numpy as np
 from .._reports import Notice
 from .alignment import find_drift
 from .geometry import Box, Size
-from .masks import as_bytes, extent, positions
-from .pixels import Array, Mask, Pixels, bands, fitted, flattened, has_alpha, resized, size_of, with_alpha
+from .masks import as_bytes, dilated, extent, positions, reduced
+from .pixels import (
+    Array,
+    Mask,
+    Pixels,
+    bands,
+    fitted,
+    flattened,
+    has_alpha,
+    resized,
+    size_of,
+    warped,
+    with_alpha,
+)
+from .shades import mix
 
 _MOST_FEATHER = 6.0
 _MOST_CAST = 48
@@ -31,7 +44,7 @@ def lock(
     # A large crop is judged at the size of the answer, which has no finer detail to go by.
     size = min(crop.size, size_of(redrawn), key=math.prod)
     redrawn, seen = resized(redrawn, size), np.ascontiguousarray(flattened(resized(sent, size)))
-    touched = resized(region[crop.slices] * np.uint8(255), size) > 0
+    touched = reduced(region[crop.slices], size)
     drift = find_drift(seen, np.ascontiguousarray(flattened(redrawn)), ~touched)
     if drift is not None:
         redrawn = _colour_matched(redrawn, drift, seen, touched)
@@ -39,7 +52,7 @@ def lock(
     box = extent(region).grown(1).clipped(crop)
     to_answer = (np.eye(2, 3) if drift is None else drift) @ _scaling(crop.size, size)
     to_answer[:, 2] = to_answer @ (box.left - crop.left, box.top - crop.top, 1)
-    patch = _warped(redrawn, to_answer, box.size)
+    patch = warped(redrawn, to_answer, box.size)
     _blend(result[box.slices], with_alpha(patch) if has_alpha(result) else patch, region[box.slices])
     return result, [_UNALIGNED] if drift is None else []
 
@@ -50,21 +63,12 @@ def _scaling(size: Size, new_size: Size) -> Array:
     return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
 
 
-def _warped(pixels: Array, to_pixels: Array, size: Size) -> Array:
-    """Each pixel of the result is taken from where the affine map `to_pixels` leads."""
-    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-    if has_alpha(pixels):  # weighed by alpha, so that hidden colour cannot bleed in
-        pixels = cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA)
-    moved = cv2.warpAffine(pixels, to_pixels[:2], size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    return cv2.cvtColor(moved, cv2.COLOR_mRGBA2RGBA) if has_alpha(moved) else moved
-
-
 def _colour_matched(redrawn: Pixels, drift: Array, original: Pixels, inside: Mask) -> Pixels:
     """Undo the model's colour cast, judged on what it was meant to keep."""
     own_size, size = size_of(original), fitted(size_of(original), _MATCH_SIZE)
-    aligned = _warped(flattened(redrawn), drift, own_size)
+    aligned = warped(flattened(redrawn), drift, own_size)
     before, after = (resized(pixels, size).astype(np.float32) for pixels in (original, aligned))
-    around = cv2.dilate(resized(inside * np.uint8(255), size), np.ones((3, 3), np.uint8)) == 0
+    around = ~dilated(reduced(inside, size), 1)
     if around.sum() < 16 or np.abs(np.median((before - after)[around], axis=0)).max() > _MOST_CAST:
         return redrawn
     gain, offset = np.array(
@@ -78,7 +82,7 @@ def _colour_matched(redrawn: Pixels, drift: Array, original: Pixels, inside: Mas
         weight = weight + share * cv2.GaussianBlur(trust, (0, 0), reach)[..., None]
         total += share * cv2.GaussianBlur(left_over * trust[..., None], (0, 0), reach)
     undrift = _scaling(own_size, size) @ np.vstack([cv2.invertAffineTransform(drift), (0, 0, 1)])
-    correction = _warped(total / weight + offset, undrift, own_size)
+    correction = warped(total / weight + offset, undrift, own_size)
     correction += redrawn[..., :3] * gain + np.float32(0.5)
     matched = np.array(redrawn)
     matched[..., :3] = correction.clip(0, 255, out=correction)
@@ -104,6 +108,5 @@ def _blend(pixels: Pixels, patch: Pixels, inside: Mask) -> None:
     width = np.clip(depth.max() / 8, 0.5, _MOST_FEATHER)
     for band in bands(inside):  # a speckled mask is nearly all rim
         rim = positions(inside[band] & (depth[band] < width))
-        share = depth[band][rim][:, None] / width
-        patch[band][rim] = np.rint(share * patch[band][rim] + (1 - share) * pixels[band][rim])
+        patch[band][rim] = np.rint(mix(pixels[band][rim], patch[band][rim], depth[band][rim] / width))
     cv2.copyTo(patch, as_bytes(inside), pixels)

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from .geometry import Box
-from .pixels import Array
+from .geometry import Box, Size
+from .pixels import Array, resized
 
 
 def within(box: Box, area: Box) -> tuple[slice, slice]:
@@ -23,6 +23,11 @@ def positions(mask: Array) -> tuple[Array, ...]:
 
 def as_bytes(mask: Array) -> Array:
     return np.ascontiguousarray(mask).view(np.uint8)
+
+
+def reduced(mask: Array, size: Size) -> Array:
+    """Smaller, and set wherever a part of a pixel was, down to a 500th of it."""
+    return resized(mask * np.uint8(255), size) > 0
 
 
 def dilated(mask: Array, x: int, y: int | None = None) -> Array:

@@ -19,7 +19,7 @@ Pixels = NDArray[Any]
 Mask = NDArray[np.bool_]
 
 _LONGEST_JPEG, _LONGEST_WEBP = 65_500, 16_383
-_BAND = 256
+_BAND_PIXELS = 200_000
 _LARGE = 1_600_000
 """Pixels. A smaller picture uploads quickly in any format."""
 _LARGEST_PNG = 4 * 2**20
@@ -36,7 +36,8 @@ def bounds(array: Array) -> Box:
 
 def bands(array: Array) -> list[slice]:
     """Its rows, a few at a time. Work in bands needs little memory, and stays in the processor's cache."""
-    return [slice(top, top + _BAND) for top in range(0, len(array), _BAND)]
+    rows = 1 + _BAND_PIXELS // array.shape[1]
+    return [slice(top, top + rows) for top in range(0, len(array), rows)]
 
 
 def has_alpha(pixels: Pixels) -> bool:
@@ -54,6 +55,15 @@ def resized(pixels: Pixels, size: Size) -> Pixels:
         return np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.HAMMING))
     shrinks = size[0] < pixels.shape[1]
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)
+
+
+def warped(pixels: Array, to_pixels: Array, size: Size) -> Array:
+    """Each pixel of the result is taken from where the affine map `to_pixels` leads."""
+    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    if has_alpha(pixels):  # weighed by alpha, so that hidden colour cannot bleed in
+        pixels = cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA)
+    moved = cv2.warpAffine(pixels, to_pixels[:2], size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.cvtColor(moved, cv2.COLOR_mRGBA2RGBA) if has_alpha(moved) else moved
 
 
 def fitted(size: Size, bounds: Size) -> Size:

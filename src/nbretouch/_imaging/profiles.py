@@ -10,10 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageCms
 
-from .pixels import Pixels, has_alpha, is_flat, with_alpha
-
-_BAND_PIXELS = 200_000
-"""A band fits the processor's cache."""
+from .pixels import Pixels, bands, has_alpha, is_flat, with_alpha
 
 
 @functools.lru_cache(maxsize=8)
@@ -36,11 +33,9 @@ def to_srgb(profile: bytes) -> ImageCms.ImageCmsTransform | None:
 def converted(pixels: Pixels, transform: ImageCms.ImageCmsTransform) -> Pixels:
     """RGB or RGBA pixels in sRGB. The array is used up."""
     pixels = np.require(pixels, requirements=["C", "W"])
-    rows = 1 + _BAND_PIXELS // pixels.shape[1]
-    bands = (pixels[top : top + rows] for top in range(0, len(pixels), rows))
     convert = _convert_runs if is_flat(pixels) else _convert
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "nbretouch-colour") as pool:
-        list(pool.map(lambda band: convert(band, transform), bands))
+        list(pool.map(lambda band: convert(pixels[band], transform), bands(pixels)))
     return pixels
 
 

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from .._imaging.geometry import Box, Size
-from .._imaging.masks import extent
+from .._imaging.masks import extent, reduced
 from .._imaging.pixels import Mask, Pixels, bands, flattened, has_alpha, resized, with_alpha
+from .._imaging.shades import close_to
 from .._results import EditResult
 from .viewing import Viewable
 
@@ -46,7 +47,7 @@ class Changes(Viewable):
         grey = cv2.cvtColor(flattened(self._after.shown(box, size)), cv2.COLOR_RGB2GRAY)
         faded = cv2.cvtColor(grey // 3 + 165, cv2.COLOR_GRAY2RGB)
         # Any change marks the whole of a reduced pixel, or a small one would fade away.
-        faded[resized(self.pixels()[box.slices] * np.uint8(255), size) > 0] = _CHANGED_COLOUR
+        faded[reduced(self.pixels()[box.slices], size)] = _CHANGED_COLOUR
         return faded
 
     def _compared(self) -> Mask:
@@ -60,5 +61,5 @@ class Changes(Viewable):
     def _differing(self, before: Pixels, after: Pixels) -> Mask:
         if has_alpha(before) != has_alpha(after):
             before, after = with_alpha(before), with_alpha(after)
-        tolerance = np.full(after.shape[2], 0 if self._is_exact else _NOTICEABLE)
-        return np.asarray(cv2.inRange(cv2.absdiff(before, after), 0 * tolerance, tolerance) == 0)
+        tolerance = 0 if self._is_exact else _NOTICEABLE
+        return ~close_to(cv2.absdiff(before, after), np.zeros(after.shape[2]), tolerance)

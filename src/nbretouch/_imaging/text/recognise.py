@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..geometry import Box
-from ..pixels import Array, bounds
+from ..pixels import Array, bounds, warped
 from .ink import Ink
 from .line import Line
 from .models import RECOGNISER, resized
@@ -83,10 +83,7 @@ def _cut(rgb: Array, patch: Patch) -> Array:
         return rgb[patch.box.slices]
     around = _placed(Box.of_size(patch.box.size), patch).clipped(bounds(rgb))
     matrix = _to_picture(Patch(patch.box.moved(-around.left, -around.top), patch.angle))
-    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(
-        rgb[around.slices], matrix, patch.box.size, flags=flags, borderMode=cv2.BORDER_REPLICATE
-    )
+    return warped(rgb[around.slices], matrix, patch.box.size)
 
 
 def _placed(box: Box, patch: Patch) -> Box:
