@@ -32,10 +32,6 @@ class Person(PanelPage):
 
     steps = 0
 
-    def choose(self, name):
-        self.button(name).click()
-        self.sees(CHOSEN)
-
     def mark(self, tool, start, end, width):
         self.tab("Mark").click()
         self.button(tool).click()
@@ -44,14 +40,9 @@ class Person(PanelPage):
     def edit(self, prompt):
         self.steps += 1
         self.prompt.fill(prompt)
-        self.button("Run").click()
-        self.sees(".title p", f"Step {self.steps} ·")
+        self.press("Run", ".title p", f"Step {self.steps} ·")
         self.sees("img[alt^=After]")
         self.sees("img[alt^=Before]")
-
-    def replay(self):
-        self.button("Replay").click()
-        self.sees(".title p", "replayed")
 
     def press(self, name, outcome, text=""):
         self.button(name).click()
@@ -59,28 +50,31 @@ class Person(PanelPage):
 
     def clear(self):
         self.tab("Mark").click()
-        self.button("Clear").click()
-        self.sees(SENT)
+        self.press("Clear", SENT)
 
     def use_local(self):
         self.select("Model", "local:editor")
         self.sees(EXAMPLES)
 
 
-def photo_story(person, size):
-    """Yields each action's name once it is done, or None after a step that is not timed."""
-    width, height = PHOTOS[size]
-    person.choose(f"photo-{size}.jpg")
+def picking(person, name):
+    """Like each story, it yields an action's name once that is done, or None after an untimed step."""
+    person.press(name, CHOSEN)
     yield "pick"
     person.sees(SENT)
     yield "then what would be sent"
+
+
+def photo_story(person, size):
+    width, height = PHOTOS[size]
+    yield from picking(person, f"photo-{size}.jpg")
     person.press("Show at full size", ".patch")
     yield "zoom to full size"
     person.button("Fit the picture").click()
     yield None
     person.edit("add snow")
     yield "edit"
-    person.replay()
+    person.press("Replay", ".title p", "replayed")
     yield "replay"
     for tool, name in (("Box", "box"), ("Brush", "stroke")):
         person.mark(tool, (0.2 * width, 0.2 * height), (0.7 * width, 0.6 * height), width)
@@ -108,10 +102,7 @@ def photo_story(person, size):
 
 def page_story(person, size):
     width, _ = PAGES[size]
-    person.choose(f"page-{size}.png")
-    yield "pick"
-    person.sees(SENT)
-    yield "then what would be sent"
+    yield from picking(person, f"page-{size}.png")
     person.edit("tidy it")
     yield "edit"
     person.mark("Box", (200, 200), (800, 500), width)
@@ -134,7 +125,7 @@ def page_story(person, size):
 
 
 def references_story(person, size):
-    person.choose("picture-0.jpg")
+    person.press("picture-0.jpg", CHOSEN)
     person.root.get_by_text("More options").click()
     for number in range(1, PICTURES[size]):
         person.sees(SENT)
