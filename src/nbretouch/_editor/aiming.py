@@ -2,12 +2,17 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 from nbretouch._core.geometry import Box
 from nbretouch._vision.objects.patches import is_photograph
+from nbretouch._vision.query.nouns import FIELDS
 from nbretouch._vision.query.targets import Query, Target
-from nbretouch._vision.scene.nodes import Node, Text
-from nbretouch._vision.scene.stacks import is_same, lists_in, row_of
+from nbretouch._vision.scene.holders import control_of, is_drawing, is_noun
+from nbretouch._vision.scene.items import item_of
+from nbretouch._vision.scene.nodes import Node, Text, in_order
+from nbretouch._vision.scene.selecting import Selected
+from nbretouch._vision.scene.stacks import is_same, lists_in, row_of, stack_of
 
 from .language.clauses import Step
 from .operations import HANDLERS
@@ -16,6 +21,10 @@ from .refusal import refusal
 
 _ONE_BY_ONE = ("remove", "hide", "recolour", "fade", "brightness")
 _OF_A_CARD = ("remove", "hide", "blur", "move", "duplicate", "highlight", "fade", "box", "arrow", "crop")
+_OF_VALUES = ("hide", "blur", "restyle", "capitalise", "underline")
+_WITH_LABEL = ("remove", "hide", "move", "swap places", "duplicate")
+_OF_AN_ITEM = ("remove", "duplicate")
+_LISTS = r"(?i)\b(?:list|table|menu|nav\w*|side ?bar|tabs|tab bar|header|footer)$"
 _ENDS = ("top", "bottom", "first", "last", "start", "front", "end")
 
 
@@ -23,6 +32,9 @@ def aimed(page: Page, step: Step) -> list[Step]:
     """One step, or one for each thing of a mixed list such as "the grid and the legend"."""
     for aim in (
         _aimed_at_series,
+        _aimed_at_column,
+        _aimed_at_field,
+        _aimed_at_item,
         _aimed_at_holders,
         _aimed_at_figure,
         _aimed_at_photo,
@@ -69,10 +81,85 @@ def _as_kind(target: Target, kind: str, noun: str = "") -> Target:
     return Target(target.phrase, tuple(replace(query, kind=kind, noun=noun) for query in named))
 
 
+def _found(page: Page, target: Target) -> Selected | None:
+    """The likeliest thing that it means."""
+    found = page.search().candidates(target) if target.kind not in ("this", "picture", "background") else []
+    return min(found, key=lambda each: each.rank, default=None)
+
+
+def _with(target: Target, query: Query, **changes: Any) -> Target:
+    return Target(target.phrase, (replace(query, **changes),))
+
+
+def _aimed_at_column(page: Page, step: Step) -> Step:
+    """A column is moved or removed whole, but its heading stays when its values are hidden or restyled."""
+    name, target = step.operation.name, step.target
+    if target.members and name in _OF_VALUES:
+        members = (_aimed_at_column(page, replace(step, target=each)).target for each in target.members)
+        return replace(step, target=replace(target, members=tuple(members)))
+    may_be_column = any(query.kind == "column" for query in target.readings) and not target.data
+    found = _found(page, target) if may_be_column else None
+    if not found or found.node.kind != "column":
+        return step
+    is_dropped = step.option == "hide" and not found.query.is_values
+    if name in _OF_VALUES and not is_dropped:
+        return replace(
+            step, target=_with(target, found.query, part="label"), option=step.option.replace("hide", "cover")
+        )
+    if name == "replace" and found.query.is_values:
+        raise refusal(f"“{target.phrase}” is several values.", "Name one, or rename the column.")
+    return replace(step, target=_with(target, found.query, part="")) if name in _OF_A_CARD else step
+
+
+def _aimed_at_field(page: Page, step: Step) -> Step:
+    """A field goes with its label, and to change the e-mail is to change what is in that field."""
+    name, target = step.operation.name, step.target
+    is_field = any(is_noun(FIELDS, query.noun) for query in target.readings)
+    if (
+        name == "replace"
+        and "renames" not in step.slots
+        and (is_field or re.fullmatch('the [^A-Z"]+', target.phrase))
+    ):
+        worded = (query for query in target.readings if query.text and query.kind in ("any", "control"))
+        value = Target(target.phrase, tuple(replace(query, part="value") for query in worded))
+        return replace(step, target=value) if _found(page, value) else step
+    found = _found(page, target) if is_field and name in _WITH_LABEL else None
+    if found and not found.query.part and is_noun(FIELDS, found.query.noun):
+        return replace(step, target=_with(target, found.query, part="whole"))
+    return step
+
+
+def _aimed_at_item(page: Page, step: Step) -> Step:
+    """To remove FAQ from a menu is to remove that entry, with its icon. Quotes alone mean the words."""
+    name, target = step.operation.name, step.target
+    if name not in _OF_AN_ITEM or target.data:
+        return step
+    if target.members and not _found(page, target):
+        members = (_aimed_at_item(page, replace(step, target=each)).target for each in target.members)
+        return replace(step, target=replace(target, members=tuple(members)))
+    found = _found(page, target) if any(query.kind == "any" for query in target.readings) else None
+    if not found or not isinstance(found.node, Text) or found.query.noun not in ("", "link"):
+        return step
+    is_from_list = found.query.anchor and re.search(_LISTS, found.query.anchor.phrase)
+    if not found.node.match.is_whole or ('"' in target.phrase and not is_from_list and not found.query.noun):
+        return step
+    item = item_of(page.scene, found.node)
+    is_all = (
+        len([text for text in item.texts if any(map(str.isalpha, text.text)) and not control_of(text)]) == 1
+    )
+    if is_from_list or (is_all and len(stack_of(page.scene, item).members) > 2):
+        return replace(step, target=_with(target, found.query, kind="any", noun="item"))
+    return step
+
+
 def _aimed_at_holders(page: Page, step: Step) -> Step:
     """To swap Revenue and Orders is to swap the cards or rows that those words head, not the words alone."""
     name, target = step.operation.name, step.target
-    if name == "move" and not step.other and step.slots.get("corner", "").lower() in _ENDS:
+    if name == "move" and step.slots.get("corner", "").lower() in _ENDS:
+        if step.other and not re.search(_LISTS, step.other.phrase):
+            return step
+        if step.other and _found(page, inside := target.inside(step.other)):
+            step, target = replace(step, target=inside, other=None), inside
         held = _holder(page, target)
         is_upright = step.slots["corner"].lower() in ("top", "bottom")  # a heading may go to its card's top
         return replace(step, target=held[0]) if held and (held[1].kind == "row" or not is_upright) else step
@@ -89,7 +176,7 @@ def _aimed_at_holders(page: Page, step: Step) -> Step:
 
 def _holder(page: Page, target: Target) -> tuple[Target, Node] | None:
     """The card, or the row of a list, whose first words these are."""
-    found = page.search().candidates(target) if _is_bare(target) else []
+    found = page.search().candidates(target) if target.kind == "any" and not target.readings[0].noun else []
     text = min(found, key=lambda each: (each.rank, -each.node.rough_box.area)).node if found else None
     if not isinstance(text, Text):
         return None
@@ -102,8 +189,12 @@ def _holder(page: Page, target: Target) -> tuple[Target, Node] | None:
     if any(rows.holds(row) for rows in lists_in(page.scene)):
         holders.append((_as_kind(target, "row", "row"), row))
     for named, node in holders:
-        own = [each for each in node.held if isinstance(each, Text) and len(each.text) > 2]
-        if own and is_same(min(own, key=lambda each: each.rough_box.top), text):
+        own = [
+            each
+            for each in node.texts
+            if len(each.text) > 2 and not any(is_drawing(page.scene, it) for it in each.ancestors())
+        ]
+        if own and is_same(in_order(own)[0], text) and ('"' not in target.phrase or node.kind == "row"):
             return named, node
     return None
 

@@ -68,6 +68,8 @@ def _carry_out(page: Page, step: Step, is_last: bool) -> str:
         summary: str = action(page, step)
     after = page.result()
     if np.array_equal(before, after) and len(page.warnings) == warnings:
+        if step.target.kind == "this" and step.target.readings[0].part and page.refers_back(step.target):
+            return "left a part as it was"  # "blue with white text", where the text is white already
         if not page.means_workspace(step.target):
             raise refusal(f"“{step.target.phrase}” would look just as it does now.")
         page.warn("no_change", f"“{step.operation.name}” left the picture as it was.")

@@ -11,16 +11,24 @@ Rgb = tuple[int, int, int]
 
 _BEYOND_CSS = {
     "amber": "#f59e0b",
+    "babyblue": "#89cff0",
     "burgundy": "#800020",
     "charcoal": "#36454f",
+    "dark gray": "#4d4d4d",  # CSS's darkgray is lighter than its gray, which nobody means by the two words
     "cream": "#fffdd0",
+    "electricblue": "#0066ff",
     "emerald": "#10b981",
+    "emeraldgreen": "#10b981",
     "lilac": "#c8a2c8",
     "mint": "#98e4c0",
+    "mintgreen": "#98e4c0",
+    "mustard": "#d4a017",
     "navyblue": "#000080",
+    "olivegreen": "#6b8e23",
     "offwhite": "#f8f8f6",
     "peach": "#ffcba4",
     "rose": "#f43f5e",
+    "sage": "#9caf88",
     "slate": "#64748b",
     "tab:blue": "#1f77b4",
     "tab:brown": "#8c564b",
@@ -34,22 +42,15 @@ _BEYOND_CSS = {
     "tab:red": "#d62728",
 }
 _SHADES = {"light": 0.55, "pale": 0.75, "pastel": 0.6, "soft": 0.4, "dark": -0.4, "deep": -0.3}
-_SHADES |= {
-    "lighter": 0.35,
-    "darker": -0.25,
-    "bright": 0.0,
-    "vivid": 0.0,
-    "solid": 0.0,
-    "plain": 0.0,
-    "pure": 0.0,
-}
+_SHADES |= {"lighter": 0.35, "darker": -0.25, "very light": 0.8, "very dark": -0.65, "muted": 0.25}
+_SHADES |= dict.fromkeys(("bright", "vivid", "solid", "plain", "pure", "warm", "cool", "rich", "neon"), 0.0)
 COLOUR_NAMES = sorted([*ImageColor.colormap, *_BEYOND_CSS], key=len, reverse=True)
 _NAMES = frozenset(COLOUR_NAMES)
 _CODE = r"#[0-9a-f]{6}\b|#[0-9a-f]{3}\b|(?:rgb|hsl) ?\([\d.,% ]+\)"
 _WORD = "[a-z][a-z: -]*?"
 _COLOURS = [
     re.compile(
-        rf"(?:(?:an?|the) )?(?:colou?r )?{shade}"
+        rf"(?:(?:an?|the|our|my) )?(?:nice |brand )?(?:colou?r )?{shade}"
         rf"(?:(?P<name>{_WORD})(?: \(?(?P<exact>{_CODE})\)?)?|(?P<code>{_CODE}))(?: (?:colou?r|one|shade))?",
         re.IGNORECASE,
     )
@@ -75,10 +76,9 @@ def parse_colour(words: str) -> Colour | None:
         return None
     code = found["exact"] or found["code"]
     plain = _joined(code or found["name"])
-    if re.fullmatch("(?i)dark[ -]gr[ae]y", found["name"] or "") and not code:
-        plain = "#4d4d4d"  # CSS's darkgrey is lighter than its grey, which nobody means by the two words
+    spaced = (code or found["name"]).lower().replace("-", " ").replace("grey", "gray")
     try:
-        red, green, blue = ImageColor.getrgb(_BEYOND_CSS.get(plain, plain))[:3]
+        red, green, blue = ImageColor.getrgb(_BEYOND_CSS.get(spaced) or _BEYOND_CSS.get(plain, plain))[:3]
     except ValueError:
         return None
     if max(red, green, blue) > 255:
@@ -117,7 +117,7 @@ def resembles(rgb: Rgb, named: Colour) -> bool:
     if wanted_vividness < 0.12:
         is_middling = 0.1 < wanted_lightness < 0.9
         return vividness < 0.16 and (0.2 < lightness < 0.92 if is_middling else unlikeness(rgb, named) < 0.2)
-    if vividness < (0.12 if lightness > 0.6 else 0.2):
+    if vividness < (0.07 if lightness > 0.85 else 0.12 if lightness > 0.6 else 0.2):
         return False
     low, high = _HUES.get(named.name.split()[-1], (wanted_hue - 25, wanted_hue + 25))
     return (hue - low) % 360 <= high - low and abs(lightness - wanted_lightness) < 0.55

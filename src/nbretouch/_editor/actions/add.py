@@ -37,8 +37,10 @@ def add(page: Page, step: Step) -> str:
     if not texts and noun not in ("row", "card", "item"):
         raise refusal(f"The new {noun} needs its text.", f'Give it in quotes: add a "New" {noun} next to …')
     if re.fullmatch("badge|tag|pill|chip", noun):
-        add_badge(page, texts[0], one(page, step.other) if step.other else None, relation, step.colour)
-        return "added a badge"
+        beside = one(page, step.other) if step.other else None
+        if not (beside and beside.label and is_badge(beside) and side_of(relation) not in ("in", "")):
+            add_badge(page, texts[0], beside, relation, step.colour)
+            return "added a badge"
     anchor = _anchor(page, step.other, noun, relation)
     relation = "" if side_of(relation) == "in" or relation == "to" else relation
     is_lone_link = (

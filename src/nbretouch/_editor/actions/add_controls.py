@@ -24,7 +24,7 @@ from ..typesetting.fonts import families, nearest_face
 from ..typesetting.writing import able_to_write, setting_of, write
 from .add_text import nearest_plain_text
 from .arrange import place_beside, side_of
-from .copies import how_far, place_for, setting_for, size_for
+from .copies import how_far, place_for, room_at, setting_for, size_for
 
 _RED, _BLUE = (220, 38, 38), (37, 99, 235)
 _BADGE_TEXT = 0.72  # of the size of the text that it stands by
@@ -37,7 +37,7 @@ def add_first_button(page: Page, text: str, anchor: Node, relation: str, colour:
     em = setting.style.size
     size = round(setting.style.width(text) + 2.2 * em), round(2.4 * em)
     stack, index = place_for(page, anchor, relation, size)
-    changes, place = opened_up(page, stack, index, size)
+    changes, place = room_at(page, stack, index, size)
     render(page, changes)
     ground = page.scene.holder(place).colour
     fills = [

@@ -21,12 +21,13 @@ _YELLOW = (255, 224, 64)
 def highlight(page: Page, step: Step) -> str:
     colour = np.array(step.colour.rgb if step.colour else _YELLOW, np.float32)
     if page.region is not None and page.means_workspace(step.target):
-        crop = page.pixels[page.workspace.slices]
-        is_light = luma(median_colour(crop)) > 128
-        crop[:] = rounded(crop * (0.4 + 0.6 * colour / 255) if is_light else crop * 0.65 + 0.35 * colour)
+        _tint(page, page.workspace, colour)
         return "highlighted the region"
     nodes = page.find(step.target, every=True)
     for node in nodes:
+        if node.kind in ("row", "column") and (step.colour or node.kind == "column"):
+            _tint(page, node.box, colour)
+            continue
         if not isinstance(node, Text):
             _ring(page, node.box, _radius(node), colour, 2 * pen_width(page), gap=0)
             continue
@@ -41,6 +42,13 @@ def highlight(page: Page, step: Step) -> str:
     return f"highlighted {page.name(nodes)}"
 
 
+def _tint(page: Page, box: Box, colour: Array) -> None:
+    """As a highlighter would, so that stripes, rules and badges still show."""
+    crop = page.pixels[box.slices]
+    is_light = luma(median_colour(crop)) > 128
+    crop[:] = rounded(crop * (0.4 + 0.6 * colour / 255) if is_light else crop * 0.65 + 0.35 * colour)
+
+
 def underline(page: Page, step: Step) -> str:
     texts = [text for node in page.find(step.target) for text in node.texts if not text.is_turned]
     if not texts:
@@ -48,11 +56,12 @@ def underline(page: Page, step: Step) -> str:
     for text in texts:
         for ink in text.inks:
             width = max(1, round(text.font_size / 14))
-            line = ink.box._replace(top=ink.box.bottom + width, bottom=ink.box.bottom + 2 * width)
+            top = (ink.box.top + ink.box.bottom) // 2 if step.option else ink.box.bottom + width
+            line = ink.box._replace(top=top, bottom=top + width)
             page.pixels[line.clipped(page.frame).slices] = (
                 step.colour.rgb if step.colour else rounded(ink.colour)
             )
-    return f"underlined {page.name(texts)}"
+    return f"{'struck out' if step.option else 'underlined'} {page.name(texts)}"
 
 
 def surround(page: Page, step: Step) -> str:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from nbretouch._core.geometry import Box
 from nbretouch._vision.query.nouns import RELATIONS
 from nbretouch._vision.query.targets import Target
+from nbretouch._vision.scene.items import body_of
 from nbretouch._vision.scene.nodes import Node, Surface, Text
 from nbretouch._vision.scene.stacks import Stack, is_same, middle, row_of, stack_of, with_icon
 
@@ -99,10 +100,13 @@ def _to_the_end(page: Page, nodes: Sequence[Node], corner: str) -> tuple[list[Ch
     stack = stack_of(page.scene, node, axis)
     if len(stack.members) < 2 or not stack.holds(node):
         return None
-    members = list(stack.members)
-    own = members.pop(stack.index(node))
-    changes, places = rearranged(page, stack, [own, *members] if is_first else [*members, own])
-    return changes, places[0 if is_first else -1]
+    own, body = stack.members[stack.index(node)], body_of(page.scene, stack)
+    if own not in body:
+        return None
+    members = [member for member in stack.members if member is not own]
+    index = stack.members.index(body[0 if is_first else -1])
+    changes, places = rearranged(page, stack, [*members[:index], own, *members[index:]])
+    return changes, places[index]
 
 
 def _to_corner(

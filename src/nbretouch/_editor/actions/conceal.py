@@ -88,7 +88,9 @@ def _conceal(page: Page, target: Target, paint: Callable[[Box], None]) -> int:
 def _is_any_text(target: Target) -> bool:
     """Whether the phrase means some text wherever it appears."""
     is_chosen = any(query.pick is not None or query.is_placed for query in target.readings)
-    return not is_chosen and not target.data and any(query.text for query in target.readings)
+    return not (is_chosen or target.data or target.kind == "column") and any(
+        query.text for query in target.readings
+    )
 
 
 def _paint_over(page: Page, boxes: Sequence[Box], paint: Callable[[Box], None]) -> None:
@@ -141,7 +143,7 @@ def _boxes_of(page: Page, found: Sequence[Selected]) -> list[Box]:
             for words, ink in zip(text.match.parts, text.inks, strict=True):
                 boxes.append(_over_all_ink(page, words, ink.box).grown(max(2, ink.box.height // 5)))
         else:
-            boxes.append(each.node.box)
+            boxes.append(each.node.box.grown(2 * (each.query.kind == "any")))
     return [box.clipped(page.frame) for box in boxes]
 
 

@@ -16,21 +16,34 @@ from ..painting.layers import Change, render
 from ..refusal import refusal
 from ..typesetting.font_match import Setting
 from ..typesetting.writing import able_to_write, setting_of, write
+from ..wrapping import Flow, flow_of, reflowed
 from .arrange import place_beside, side_of
 
 
 def place_for(page: Page, anchor: Node, relation: str, size: Size) -> tuple[Stack, int]:
-    """Unless a side is given, it goes after `anchor` if there is room, and otherwise below."""
+    """Unless a side is given, it goes after `anchor`. With no room there, the row wraps or it goes below."""
     stack, index = place_beside(page, anchor, relation or "after")
-    if relation and side_of(relation) != "near":
-        return stack, index
+    flow = flow_of(page, anchor) if stack.axis == 0 else None
+    wrapped = flow and (flow, flow.index(anchor) + index - stack.index(anchor))
+    if wrapped and len(wrapped[0].lines) > 1:
+        return wrapped
     try:
         rearranged(page, stack, [*stack.members, size])
     except InvalidRequestError:
-        if stack.is_spread:
+        if wrapped:
+            return wrapped
+        if stack.is_spread or (relation and side_of(relation) != "near"):
             raise
         return place_beside(page, anchor, "below")
     return stack, index
+
+
+def room_at(page: Page, stack: Stack, index: int, size: Size) -> tuple[list[Change], Box]:
+    """The changes that make room for something new, and its box."""
+    if not isinstance(stack, Flow):
+        return opened_up(page, stack, index, size)
+    changes, places = reflowed(page, stack, [*stack.members[:index], size, *stack.members[index:]])
+    return changes, places[index]
 
 
 def size_for(page: Page, model: Node, texts: Sequence[str]) -> Size:
@@ -56,9 +69,9 @@ def size_for(page: Page, model: Node, texts: Sequence[str]) -> Size:
 
 
 def insert_copy(page: Page, stack: Stack, index: int, model: Node, texts: Sequence[str], size: Size) -> Box:
-    changes, place = opened_up(page, stack, index, size)
+    changes, place = room_at(page, stack, index, size)
     box = model.box
-    if stack.holds(model):  # a copy keeps to its model's line
+    if stack.holds(model) and not isinstance(stack, Flow):  # a copy keeps to its model's line
         place = (
             place.moved(0, box.top - place.top)
             if stack.axis == 0

@@ -9,7 +9,7 @@ import numpy as np
 from nbretouch._imaging.colours import Colour, as_hex, rgb_of
 from nbretouch._imaging.masks import dilated, within
 from nbretouch._imaging.pixels import Array
-from nbretouch._imaging.shades import distance, median_colour, mix, rounded, share
+from nbretouch._imaging.shades import distance, luma, median_colour, mix, rounded, saturation, share
 from nbretouch._vision.charts.nodes import SeriesNode
 from nbretouch._vision.query.targets import Query, Target
 from nbretouch._vision.scene.ground import fill_in
@@ -28,6 +28,7 @@ from .replace import set_again
 
 _USUAL_FADE = 0.6
 _FAINTEST_FILL = 60  # levels from the ground
+_TINTED = 25  # to fade towards a stronger colour would tint everything
 _USUAL_WIDENING = 0.8
 _TIMES = {"twice": 2, "double": 2, "half": 0.5, "halve": 0.5}
 _THINNEST, _THICKEST = 0.4, 4
@@ -51,7 +52,8 @@ def fade_the_rest(page: Page, step: Step) -> str:
     if step.colour:
         raise refusal("Only the other series of a chart can all be given one colour.")
     nodes = page.find(step.target)
-    ground = median_colour(page.pixels[::8, ::8])
+    usual = median_colour(page.pixels[::8, ::8])
+    ground = usual if saturation(usual) < _TINTED else np.full(3, 255 * (luma(usual) > 110))
     rest = tones.greyed(page.pixels) if step.option else page.pixels
     faded = rounded(mix(rest, ground, np.array(_USUAL_FADE)))
     np.copyto(page.pixels, faded, where=~_covered_by(nodes, page)[..., None])

@@ -47,6 +47,8 @@ def paste(page: Page, step: Step) -> str:
             place = box
         else:
             shown, place = whole, _centred(_scaled_into(whole.size, box.size), box)
+            if node.label and node.kind in ("control", "text"):  # a mark with its name starts at the left
+                place = place.moved(box.left - place.left, 0)
             render(page, [Change(node, None)])
         layer = resized(np.ascontiguousarray(picture[shown.slices]), place.size).astype(np.float32)
         if is_filling and isinstance(node, Surface):

@@ -20,6 +20,7 @@ from ..page import Page
 from ..painting.layers import Change, render
 from ..refusal import refusal
 from ..typesetting.reflow import close_gap, is_set_apart
+from ..wrapping import flow_of, reflowed
 from .conceal import data_boxes
 from .turned_text import rewrite_turned
 
@@ -46,7 +47,12 @@ def remove(page: Page, step: Step) -> str:
         if each.query.kind == "data" or (step.operation.name == "hide" and each.node.kind in _MAY_BE_PRIVATE)
     ]
     page.report(hidden=[box.clipped(page.frame) for box in private])
-    if stack := _closing_up(page, found, step.option):
+    may_close = not _leaves_gap(step.option) and page.region is None
+    flow = flow_of(page, nodes[0]) if may_close else None
+    if flow and len(flow.lines) > 1 and set(nodes) < set(flow.members):
+        kept = [member for member in flow.members if member not in nodes]
+        render(page, [*(Change(node, None) for node in nodes), *reflowed(page, flow, kept)[0]])
+    elif may_close and (stack := _closing_up(page, found, step.option)):
         render(page, closed_up(page, stack, nodes))
     else:
         render(page, [Change(node, None) for node in nodes if not isinstance(node, Text)])
@@ -67,16 +73,15 @@ def _closing_up(page: Page, found: Sequence[Selected], option: str) -> Stack | N
     """The row or list that closes up. Two things side by side are not yet a row, and words are not items."""
     node, query = found[0].node, found[0].query
     is_asked = _closes_gap(option)
-    is_item = node.kind in ("row", "control", "card") or query.noun.endswith(
-        ("tab", "link", "item", "option", "entry")
-    )
-    if _leaves_gap(option) or page.region is not None or not (is_asked or is_item):
+    is_entry = query.noun.endswith(("tab", "link", "item", "option", "entry"))
+    if not (is_asked or is_entry or node.kind in ("row", "control", "card")):
         return None
     stack = stack_of(page.scene, node)
     gaps = stack.gaps
     is_regular = (
         node.kind == "row"
         or stack.is_spread
+        or (is_entry and len(gaps) > 1)
         or (len(gaps) > 1 and max(gaps) - min(gaps) <= 3 + 0.3 * min(gaps))
     )
     return stack if (is_asked or is_regular) and all(stack.holds(each.node) for each in found) else None

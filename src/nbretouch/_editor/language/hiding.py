@@ -49,7 +49,7 @@ _DESCRIPTION = (
     r"|(?:to|in|on|at|of|from|behind|under|with|around|effect)\b.*"
     r"|(?i:faces?|people|everyone|background|slightly|more|less|a (?:bit|little))"
 )
-_NO_TEXT = ("this", "picture", "background", "control", "bar", "icon", "image", "legend", "series")
+_NO_TEXT = ("this", "picture", "background", "control", "bar", "icon", "image", "legend", "series", "column")
 
 
 def hidden_texts(instruction: str) -> list[str]:

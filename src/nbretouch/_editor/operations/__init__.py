@@ -8,7 +8,7 @@ __all__ = ["HANDLERS", "ON_BACKDROP", "OPERATIONS", "Operation", "describe_opera
 # The first form that fits a clause wins, and those for elements fit the most.
 _FAMILIES = charts, emphasis, effects, backgrounds, tones, frames, overlays, layout, elements
 OPERATIONS: tuple[Operation, ...] = tuple(each for family in _FAMILIES for each in family.OPERATIONS)
-HANDLERS = charts.HANDLERS | emphasis.HANDLERS | effects.HANDLERS | backgrounds.HANDLERS
+HANDLERS = charts.HANDLERS | emphasis.HANDLERS | effects.HANDLERS | backgrounds.HANDLERS | layout.HANDLERS
 ON_BACKDROP = {"charts": True, "chart_parts": True, "effects": False}
 """Modules of actions for which `Operation.on_backdrop` is settled, whichever operation they stand in for."""
 

@@ -3,7 +3,7 @@
 from ..language.hiding import HIDE
 from .forms import ADD, RECOLOUR, Operation
 
-_REWRITE = "(?:replace|change|rename|re-?label|re-?title|reword|rewrite|update|set|edit"
+_REWRITE = "(?:replace|change|(?P<renames>rename|re-?label|re-?title)|reword|rewrite|update|set|edit"
 _REWRITE += "|swap(?: out)?|switch|correct|fix)"
 _SAY = "(?-i:says?|reads?|shows?|displays?)"
 _PART = "(?P<option>background|fill|border|outline|text|label)"
@@ -50,6 +50,8 @@ OPERATIONS = (
             "(?:rename|re-?label|re-?title|replace|swap) {target} (?:as|by|for) {text}",
             f"{{target}} (?:should|must|needs to|to) {_SAY} {{text}}",
             "(?:write|put|say|use) {text} (?:instead|in place) of {target}",
+            "(?:type|enter|put|write|fill in) {text} (?:in|into) (?=.* (?:field|box|input|bar)$){target}",
+            "fill(?: in| out)? {target} with {quote}",
             "substitute {text} for {target}",
             "(?:instead of|in place of|where it says) {target},? (?:write|put|say|use) {text}",
             "{target} (?:->|→|=>) {text}",

@@ -80,10 +80,13 @@ OPERATIONS = (
     ),
     Operation(
         "underline",
-        "Draws a line under some text, in its own colour unless you give one.",
+        "Draws a line under or through some text, in its own colour unless you give one.",
         ('underline "Revenue"',),
         "annotate:underline",
-        ("underline {target}(?: in {colour})?", "make {target} underlined"),
+        (
+            "(?:underline|(?P<option>strike[ -]?(?:through|out)|cross out)) {target}(?: in {colour})?",
+            "make {target} (?:underlined|(?P<option>str[iu]cke?[ -]?through|crossed out))",
+        ),
     ),
 )
 

@@ -3,7 +3,7 @@
 from nbretouch._vision.query.nouns import RELATIONS
 from nbretouch._vision.query.quoting import QUOTE
 
-from .forms import Operation
+from .forms import Handlers, Operation
 
 _MOVE = "(?:move|shift|nudge|push|slide|drag|bring|pull|put|place|position|relocate)"
 _PIXELS = r"\d{1,5} ?(?:px|pixels?|pt)"
@@ -72,8 +72,8 @@ OPERATIONS = (
             f"{_MOVE} {{target}} (?:(?:up|down|over|to|so (?:that )?it (?:is|sits"
             f"|comes)) )?{_BESIDE} {{other}}",
             f"(?:move|shift|nudge) (?P<shift>{_WAY}) {{target}}(?: (?P<length>{_HOW_FAR}))?",
-            "cent(?:er|re) {target}(?: (?P<corner>horizontally|vertically))?(?: (?:in"
-            "|on) (?:{whole}|{other}))?",
+            "cent(?:er|re) {target}(?: (?P<corner>horizontally|vertically))?"
+            "(?: (?:in|on|within) (?:{whole}|its \\w+|(?=the |\ue000){other}))?",
             f"align {{target}} (?:to |on )?(?:the )?{_CORNER}",
             f"(?:{_CORNER}[ -]align|align) {{target}}(?: (?P<flush>with|to) {{other}})?",
             "(?:make|put|move) {target} (?:come |be )?(?:the )?(?P<corner>first|last)",
@@ -184,3 +184,11 @@ OPERATIONS = (
         ),
     ),
 )
+
+HANDLERS: Handlers = {
+    ("remove", "column"): "columns:remove",
+    ("recolour", "column"): "columns:recolour",
+    ("move", "column"): "columns:move",
+    ("swap places", "column"): "columns:swap",
+    **{(name, "column"): "columns:refuse" for name in ("resize", "corners", "duplicate", "paste")},
+}

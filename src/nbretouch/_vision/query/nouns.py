@@ -1,34 +1,39 @@
 """The words by which things, their parts and their places are named."""
 
 BADGES = "(?:(?:notification|count|unread|status) )?(?:badge|pill|chip|tag)"
-FIELDS = "(?:text |search |input )?field|input|(?:text|search|input) ?(?:box|bar)"
+FIELDS = "(?:text |search |input |form )?(?:field|input)|(?:text|search|input) ?(?:box|bar|area)|drop-?down"
 TABS = "tab|(?:menu|nav|navigation|sidebar) (?:item|link|entry|option)"
-TOP_BARS = "header|(?:top|title|app|action|header|tool|menu) ?bar"
+ITEMS = "item|option|entry"
+TOP_BARS = "(?:page |site |app |top )?header|(?:top|title|app|action|header|tool|menu) ?bar"
+TOP_BARS += r"|top (?:menu|nav\w*(?: bar)?)"
+SIDEBARS = "(?:left(?:-hand)? )?side ?(?:bar|nav|menu|panel)(?: menu)?|left(?:-hand)? (?:nav\\w*|menu|panel)"
+PAGERS = "pagination(?: controls| bar| buttons)?|pager|page (?:numbers|links|buttons)"
 BOTTOM_BARS = "footer|(?:bottom|tab) ?(?:bar|nav(?:igation)?(?: ?bar)?)"
 BANNERS = "(?:(?:ad|advert|advertising|promo|cookie) )?banner|ad|advert|advertisement"
 # Where a noun is of several kinds, as "bar" and "line" are, the first is tried first.
 NOUNS = {
-    "control": f"(?:(?:primary|main) )?(?:button|btn|cta)|{BADGES}|{TABS}|toggle|switch|dropdown|{FIELDS}"
-    "|one",
+    "control": f"(?:(?:primary|main) )?(?:button|btn|cta)|{BADGES}|{TABS}|toggle|switch|{FIELDS}|one",
+    "column": "(?:table )?col(?:umn)?",
     "series": "series|line|curve|bar|column|dot|point|marker|slice|wedge|area|trace|cluster|group|class"
     "|data|one",
     "legend": "legend",
     "grid": "grid(?: ?line)?",
-    "row": "(?:(?:table|list) )?row|list (?:item|entry)",
-    "bar": f"{TOP_BARS}|{BOTTOM_BARS}|side ?bar|nav(?:igation)?(?: ?bar)?|(?:status "
-    f"|progress )?bar|{BANNERS}",
+    "row": "(?:(?:table|list|header|heading|message) )?row|list (?:item|entry)",
+    "bar": f"{TOP_BARS}|{BOTTOM_BARS}|{SIDEBARS}|nav(?:igation)?(?: ?bar| menu)?|menu"
+    f"|(?:status |progress )?bar|{BANNERS}|{PAGERS}|breadcrumb(?: trail)?",
     "panel": "card|panel|section|tile|box|container|widget|dialog|modal|popup|banner|alert|notice|toast"
-    "|cell|table",
-    "icon": "floating (?:action )?button|fab|(?:notification )?dot|icon|logo|avatar|profile (?:picture|photo)"
-    "|symbol|arrow|chevron|checkbox|check ?mark|tick",
+    "|cell|table|list|chart|block|form|plan|tier|promo",
+    "icon": "floating (?:action )?button|fab|(?:notification )?dot|icon|logo|avatar"
+    "|(?:profile|user) (?:pic|picture|photo|image)|symbol|arrow|chevron|checkbox|check ?mark|tick",
     "image": "(?:(?:hero|cover|product|main) )?(?:image|picture|photo|photograph)"
     "|thumbnail|illustration|cover",
     "rule": "divider|separator|rule",
     "title": "(?:(?:page|chart|plot|main|screen) )?(?:title|heading|headline|greeting)",
-    "text": "text|word|phrase|string|number|value|figure|amount|price|total|name|date|time|clock|link"
-    "|e-?mail(?: address)?|subtitle|subheading|caption|sentence|line|paragraph|placeholder"
+    "text": "text|word|phrase|string|number|value|figure|amount|price|total|count|percentage"
+    "|name|date|year|time|clock|link|e-?mail(?: address)?|subtitle|subheading"
+    "|caption|sentence|line|paragraph|placeholder"
     "|(?:[xy][ -]?)?axis label|(?:column|table) (?:header|heading)|legend title",
-    "any": "label|header|element|item|option|entry|logo|message|control",
+    "any": f"label|header|element|{ITEMS}|logo|message|control",
 }
 RELATIONS = {
     "left": "(?:(?:to|on) the )?left of|before",
@@ -57,7 +62,7 @@ PICTURE = "image|picture|screenshot|screen|page|photo|ui|interface|app"
 PICTURE += "|site|website|dashboard|chart|plot|graph|figure"
 WHOLE = f"it|this|that|everything|(?:(?:the|this|my) )?(?:(?:whole|entire|full) )?(?:{PICTURE}|thing)"
 PARTS = {"background": "fill", "bg": "fill", "fill": "fill", "border": "border", "outline": "border"}
-PARTS |= {"text": "label", "label": "label", "font": "label", "wording": "label"}
+PARTS |= {"text": "label", "label": "label", "font": "label", "wording": "label", "copy": "label"}
 # What else a description may mean, in words that the tables above know.
 ALIASES = {
     r"([xy])[ -]?(?:label|title)|([xy])[ -]axis (?:title|name|text)": (r"the \1\2 axis label",),
@@ -70,11 +75,29 @@ ALIASES = {
     "(?:hint|helper|help|intro|body|description) text|description|blurb": ("the paragraph", "the text"),
     "copyright(?: line| notice| text)?": ('the "©" line', 'the "Copyright" line'),
     "placeholder(?: text)?|search (?:text|term|query)": ("the text in the search field", 'the "Search" line'),
-    r"(?:(?:search )?result|song|episode|podcast|listing|transaction)(s?)": (r"the row\1",),
+    r"(?:(?:search )?result|song|episode|podcast|listing|transaction)(s?)": (r"the list row\1",),
+    "(?:nav|navigation|menu|sidebar) (?:links|entries)": ("the menu items",),
+    "table(?:['’]s)? head(?:er|ing)?s?|column (?:headers|headings|names|titles)": ("the header row",),
+    "(?:dollar |money )?amounts|(?:dollar|money) (?:values|figures)|costs": ("the prices",),
+    "tag ?line|sub-?(?:head(?:line|er)?|title text)": ("the subtitle",),
+    "hero (?:title|text|heading|headline)": ("the title",),
+    "(?:brand|company|site|app) (?:name|logo)|wordmark|logotype": ("the logo",),
     "legend (?:box|key)": ("the legend",),
     "(?:android|system|phone)(?:['’]s)? (?:nav(?:igation)? ?)?(?:bar|buttons)": ("the bar at the bottom",),
     "(?:bottom|lower) (?:menu|toolbar|tabs)": ("the bottom bar",),
 }
+# These name a row only with "first", "last" and the like. Alone they are likelier to be a label.
+COUNTED = {
+    "(?:message|e-?mail|post|comment|review|chat|conversation)(s?)": (r"the message row\1",),
+    "(?:record|order|task|notification|person|contact|user|file)(s?)": (r"the list row\1",),
+    f"(?:{ITEMS})(s?)": (r"the list row\1", r"the menu item\1"),
+    "product(s?)": (r"the list row\1", r"the card\1"),
+}
+# Words that describe a thing without helping to find it.
+IDLE_WORDS = (
+    "annoying|ugly|whole|entire|current|existing|old|actual|main|extra|unused|info|stat|stats|summary"
+)
+IDLE_WORDS += "|kpi|metric|pricing|status|floating|round|circular|user|empty|stray|little"
 # What an icon is called, for the shapes that are known. The second names need "icon" or "button" after them.
 SYMBOLS = {
     "plus": ("plus|\\+", "add|new"),

@@ -8,7 +8,9 @@ from nbretouch._imaging.colours import parse_colour
 
 from .nouns import (
     ALIASES,
+    COUNTED,
     DATA,
+    IDLE_WORDS,
     KNOWN_WORDS,
     NOUNS,
     PARTS,
@@ -29,6 +31,7 @@ LONGEST_PHRASE = 40  # words
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 _COUNTS = ["two", "three", "four", "five", "six"]
 _SIDE = "(?:top|upper|bottom|lower)(?:[ -](?:left|right))?|left|right|middle"
+_OF_ANYTHING = (*PARTS, "color", "colour")
 _SAYS = "(?:labell?ed|called|named|titled|saying|reading|with(?: the (?:text|label|title))?"
 _SAYS += "|(?:that|which) (?:says|reads)|(?:(?<=row )|(?<=card ))for)"
 
@@ -95,7 +98,7 @@ def _sharing_noun(members: tuple[Target, ...]) -> tuple[Target, ...]:
 def _readings(words: str, quotations: Quotations) -> list[Query]:
     """Each qualifier peeled off gives one more reading, as unquoted words may be part of the text."""
     stages = [(words, Query())]
-    for peel in (_peel_place, _peel_part, _peel_count, _peel_number, _peel_pick):
+    for peel in (_peel_place, _peel_part, _peel_count, _peel_number, _peel_pick, _peel_idle):
         stages += [peeled for rest, reading in stages if (peeled := peel(rest, reading, quotations))]
     stages.sort(key=lambda stage: stage[1].anchor is not None)  # "the Sign in button" is not in a button
     literal, named = [], []
@@ -110,6 +113,7 @@ def _readings(words: str, quotations: Quotations) -> list[Query]:
     found.sort(key=lambda query: (query.anchor is not None, query.kind != "background" or words.istitle()))
     plain = [(rest, query) for rest, query in stages if not query.part and not has_quote(rest)]
     barest = sorted(plain, key=lambda stage: (stage[1].anchor is not None, len(stage[0])))[:1]
+    found += [query for rest, reading in plain for query in _as_values(rest, reading)]
     return found + [
         replace(query, kind="object", noun=noun.lower(), every=query.every or bool(fullmatch(_MANY, noun)))
         for noun, query in barest
@@ -124,8 +128,13 @@ def _peel_place(words: str, reading: Query, quotations: Quotations) -> _Peeled:
         return found[1], replace(reading, every=True)
     if found := fullmatch(f"(.+?) (?:from|in|on) (?:{WHOLE}|{_THIS})", words):
         return found[1], reading
-    if found := fullmatch("(.+ )((?:row|item)s?) (?:of|from|in) the (table|list)", words):
-        return found.expand(r"\1\3 \2"), reading
+    if found := fullmatch("(.+ )(?:row|item|entry)(s?) (?:of|from|in|on) the (table|list)", words):
+        return found.expand(r"\1\3 row\2"), reading
+    if found := fullmatch("(?:everything|all the (?:values|data)) (?:in|on|inside) (.+ column)", words):
+        return found[1], replace(reading, part="label")
+    if (found := fullmatch("(.+?)['’]s (.+)", words)) and found[2].split()[0].lower() not in _OF_ANYTHING:
+        owner = parse_target(found[1], quotations)
+        return (found[2], replace(reading, anchor=owner, relation="in")) if owner else None
     if found := fullmatch(r"(.+?) at \((\d+), ?(\d+)(?:, ?(\d+), ?(\d+))?\)", words):
         left, top = int(found[2]), int(found[3])
         return found[1], replace(
@@ -181,6 +190,8 @@ def _peel_pick(words: str, reading: Query, _: Quotations) -> _Peeled:
     large, small = "big|large|biggest|largest|tallest|highest|longest", "small|little|tiny|smallest|shortest"
     if found := fullmatch(f"(?:({large})|{small}) (.+)", words):
         return found[2], replace(reading, pick=reading.pick or ("largest" if found[1] else "smallest"))
+    if found := fullmatch(r"(row|column|item|tab|card) (?:number |#)?([1-9]\d?)", words):
+        return found[1], replace(reading, pick=int(found[2]) - 1)
     found = fullmatch(
         f"(?:({'|'.join(_ORDINALS)})|([1-9]\\d?)(?:st|nd|rd|th)|(last)|({_SIDE})(?:-?most)?) (.+)", words
     )
@@ -190,12 +201,29 @@ def _peel_pick(words: str, reading: Query, _: Quotations) -> _Peeled:
     return found[5], replace(reading, pick=found[4].lower() if found[4] else index)
 
 
+def _peel_idle(words: str, reading: Query, _: Quotations) -> _Peeled:
+    plain = re.sub(rf"\b(?:{IDLE_WORDS}) (?=\w)|(?<= )only$", "", words).strip()
+    return (plain, reading) if plain != words else None
+
+
+def _as_values(words: str, reading: Query) -> list[Query]:
+    """The salaries, or the client names, are what stands under the headings Salary and Client."""
+    found = fullmatch(r"([\w -]+?)(?: (?:names|values|numbers|figures|data|cells)|(ies|e?s))", words)
+    if not found or not words.split()[-1].islower() or fullmatch("(?:the|all|every) .*", words):
+        return []
+    stems = words[:-1], found[1] + "y" * (found[2] == "ies"), *[words] * (not reading.anchor)
+    return [
+        replace(reading, kind="column", noun="column", text=stem, part="label", every=True)
+        for stem in dict.fromkeys(stems)
+    ]
+
+
 def _aliased(words: str, reading: Query) -> list[Query]:
     """The readings of what the words stand for, with the place and number that were peeled off them."""
     peeled = {name: value for name, value in vars(reading).items() if value != getattr(Query(), name)}
     return [
         replace(query, **peeled)
-        for pattern, phrases in ALIASES.items()
+        for pattern, phrases in (ALIASES if reading.pick is None else ALIASES | COUNTED).items()
         if (found := fullmatch(pattern, words))
         for phrase in map(found.expand, phrases)
         if phrase.removeprefix("the ") != words.lower()
@@ -226,7 +254,7 @@ def _with_noun(words: str, reading: Query, quotations: Quotations) -> list[Query
             if is_this or reading.part == "fill"
             else []
         )
-    readings = []
+    readings: list[Query] = []
     for kind, nouns in NOUNS.items():
         if not may_match(nouns, words):
             continue
@@ -254,7 +282,7 @@ def _described(words: str | None, reading: Query, quotations: Quotations) -> lis
         return []
     text = quotations.text_of(words)
     readings = [replace(reading, text=text)] if text else []
-    if text and text.islower() and reading.kind == "panel":  # "the notification card" says "Notifications"
+    if text and text.islower() and reading.noun:  # "the notification card" says "Notifications"
         readings.append(replace(reading, text=f"{text}s"))
     if colour := parse_colour(words):
         readings.append(replace(reading, colour=colour))

@@ -14,7 +14,7 @@ class Query:
     text: str | None = None
     noun: str = ""
     part: str = ""
-    """fill, border or label."""
+    """fill, border or label; or of a field its value, or the whole of it with its label."""
     colour: Colour | None = None
     every: bool = False
     pick: int | str | None = None
@@ -29,6 +29,11 @@ class Query:
     relation: str = ""
     """Where it is from `anchor`: a key of `RELATIONS`."""
     at: Box | None = None
+
+    @property
+    def is_values(self) -> bool:
+        """Whether it means what stands under a table's heading, without the heading."""
+        return self.kind == "column" and self.part == "label"
 
     @property
     def is_placed(self) -> bool:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def not_found(search: "Search", target: Target) -> InvalidRequestError:
     place = "picture" if search.region is None else "region"
-    visible = [query for query in target.readings if query.kind not in CONTRIBUTORS]
+    visible = [query for query in target.readings if query.kind not in CONTRIBUTORS and not query.is_values]
     for query in visible:
         is_there = query.text and search.matches(query.text, is_misread=False)
         if query.anchor and (is_there or not query.text) and not search.candidates(query.anchor):

@@ -12,9 +12,9 @@ from ..text import Line
 from .matching import Match, Words
 from .nodes import Node, Surface, Text
 from .scene import Scene
-from .stacks import gap, middle, row_of, siblings, stack_of, with_icon
+from .stacks import gap, middle, row_of, siblings, with_icon
 
-_FIGURES = ("number", "value", "figure", "amount", "price", "total")
+_FIGURES = ("number", "value", "figure", "amount", "price", "total", "count", "percentage")
 _OTHER_FILL = 10
 _MOSTLY_PLAIN = 0.5  # a shape that was missed counts against the fill that it is on
 _FRAME = 6  # pixels by which a group or a field is taller than a button that is part of it
@@ -112,10 +112,6 @@ def named_by(scene: Scene, text: Text, query: Query) -> Node | None:
         return _control(text, noun)
     if query.part:
         return surfaces[0] if surfaces else text
-    if noun in ("item", "option", "entry"):
-        return control_of(text) or (
-            with_icon(text) if stack_of(scene, text).axis == 0 else row_of(scene, text)
-        )
     control = control_of(text)
     is_snug = (
         control and control.rough_box.width < text.rough_box.width + _WIDEST_PADDING * text.rough_box.height
@@ -143,12 +139,14 @@ def stands_out(control: Surface) -> bool:
 
 def _card(surfaces: list[Node], noun: str) -> Node | None:
     """The innermost, unless that is only a button on it or its head."""
-    if noun in ("card", "panel", "section", "widget", "dialog", "modal", "popup"):
+    if noun not in ("tile", "box", "cell", "banner", "alert", "notice", "toast"):
         for inner, outer in pairwise(surfaces[:2]):
             own, around = inner.rough_box, outer.rough_box
             is_part = inner.kind in ("control", "row") and own.width < 0.5 * around.width
             if outer.kind == "card" and (is_part or abs(own.width - around.width) < _BORDERS):
                 return outer
+        if surfaces and surfaces[0].kind == "control":  # a button of that name is no card
+            return None
     return surfaces[0] if surfaces else None
 
 

@@ -1,44 +1,44 @@
 """What a noun of the query language means on its own, as in "the header" or "all buttons"."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from statistics import median
 
 import numpy as np
 
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.pixels import Pixels
-from nbretouch._imaging.shades import distance, luma, saturation
+from nbretouch._imaging.shades import distance, saturation
 
-from ..query.nouns import BADGES, BANNERS, BOTTOM_BARS, FIELDS, TABS, TOP_BARS
+from ..query.nouns import BADGES, FIELDS, TABS
 from ..query.targets import Query
+from .fields import is_field, label_of
 from .headings import headings_among, wording
 from .holders import button_of, control_of, is_drawing, is_noun, stands_out, whole_lines
+from .items import entries, rows_in
+from .landmarks import TIME, bars, status_bar
 from .matching import Match, Rank, Words
-from .nodes import Node, Surface, Text, in_order
+from .nodes import Node, Surface, Text, group, in_order
 from .scene import Scene
-from .stacks import gap, lists_in, middle, stack_of, with_icon
+from .stacks import gap, middle, siblings
 
 Allows = Callable[[Box], bool]
 
 _PATTERNS = {
-    "time": r"\d{1,2}:\d\d(?: ?[AaPp][Mm])?",
-    "price": r"[$€£¥] ?\d[\d.,]*\d|\d[\d.,]* ?€",
+    "time": TIME,
+    "price": r"[$€£¥] ?\d(?:[\d.,]*\d)?[kKM]?|\d[\d.,]* ?€",
     "date": r"\d{4}-\d\d-\d\d|\d{1,2}[/.]\d{1,2}[/.]\d{2,4}|"
     r"(?:\d{1,2} )?[A-Z][a-z]{2,8}\.? (?:\d{1,2}, )?\d{4}",
 }
 _PATTERNS["clock"] = _PATTERNS["time"]
+_PATTERNS["year"] = r"\b(?:19|20)\d\d\b"
+_PATTERNS["percentage"] = r"[-+]?\d[\d.,]* ?%"
 _CREDENTIALS = ("credential", "key", "token", "password")
 _TALLEST_BADGE, _BADGE_PADDING = 1.85, 4  # font sizes
 _MOST_WORDS = 5  # on a button; more make a notice
-_VIVID, _BLACK = 60, 20
-_ODD_HEIGHT = 0.15  # by which a table's head differs from its rows
+_VIVID = 60
 _SHORTEST_PROSE = 25  # letters in a line
+_SMALLEST_TITLE, _TALLEST_HEADER = 1.1, 7  # units
 _SAME_SIZE = 0.9
-_TALLEST_STATUS_BAR = 0.085  # of the picture's width
-_FOOT = 0.75  # of the picture's height
-_SHORTEST_SIDEBAR = 0.6
 _ROUND = 0.92  # the share of its box that a rounded shape fills at most
 _LARGEST_DOT = 1.5  # units
 _SHORTEST_TOGGLE, _LONGEST_TOGGLE = 1.5, 2.4  # of its height
@@ -58,14 +58,11 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
     if kind == "data":
         return [scene.text_at(match) for match in _sensitive_matches(scene, noun)]
     if kind == "row":
-        lists = sorted(lists_in(scene), key=lambda rows: -rows.box.area)
-        return [
-            row for rows in (lists if query.is_placed or allows else lists[:1]) for row in _body(rows.members)
-        ]
+        return rows_in(scene, noun, everywhere=bool(query.is_placed or allows))
     if kind in ("text", "title"):
         return _texts(scene, query, allows)
     if kind == "bar" or noun == "header":
-        return _bars(scene, noun)
+        return bars(scene, noun)
     nodes = in_order(
         scene.root.walk(
             with_marks=kind in ("icon", "image", "rule") or is_noun(BADGES, noun) or query.is_placed
@@ -89,13 +86,6 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
     return list(texts_inside(scene, allows)) if allows and noun != "logo" else []
 
 
-def _body(rows: list[Node]) -> list[Node]:
-    """Without the head of a table, which has no figures where the other rows do, or is of another height."""
-    has_digits = [any(letter.isdigit() for text in row.texts for letter in text.text) for row in rows]
-    is_odd = abs(rows[0].box.height / median(row.box.height for row in rows[1:]) - 1) > _ODD_HEIGHT
-    return rows[len(rows[0].texts) > 1 and (is_odd or (not has_digits[0] and all(has_digits[1:]))) :]
-
-
 def texts_inside(scene: Scene, allows: Allows | None) -> list[Text]:
     """The text that a region holds, which may be some words of a label."""
     texts = []
@@ -117,7 +107,7 @@ def _texts(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]:
     if noun in _PATTERNS:
         found = (word for line in scene.lines for word in Words.of(line).split(_PATTERNS[noun]))
         figures: list[Node] = [scene.text_at(Match((word,))) for word in found]
-        return [each for each in figures if noun != "price" and each.parent in _status_bar(scene)] or figures
+        return [each for each in figures if noun != "price" and each.parent in status_bar(scene)] or figures
     worded = [text for text in texts if sum(map(str.isalpha, text.text)) > 2]
     level = [text for text in worded if not text.is_turned]
     if noun.endswith("axis label"):
@@ -128,7 +118,7 @@ def _texts(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]:
         ]
         return list({"x": lowest, "y": turned}.get(noun[0], lowest + turned))
     if noun in ("subtitle", "subheading"):
-        titles = tallest(wording(scene, level))[:1]
+        titles = _title(scene, level)
         below = [
             text
             for text in level
@@ -138,8 +128,9 @@ def _texts(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]:
         ]
         return [text for text in below if gap(text.rough_box, titles[0].rough_box, 0) < 0][:1]
     if query.kind == "title" and not query.is_placed:
-        level = wording(scene, level)
-        return headings_among(level) if query.every else tallest(level)[:1]
+        if not query.every:
+            return _title(scene, level)
+        return [text for text in headings_among(wording(scene, level)) if not _is_in_frame(scene, text)]
     if noun == "paragraph":
         paragraphs = (whole_lines(scene, text, noun) for text in level if len(text.text) > _SHORTEST_PROSE)
         return list({each.rough_box: each for each in paragraphs if len(each.match.parts) > 1}.values())
@@ -151,6 +142,29 @@ def _texts(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]:
     return list(texts) if is_clear else []
 
 
+def _title(scene: Scene, texts: Sequence[Text]) -> list[Text]:
+    """On a wide page, what stands in the header or the sidebar names the site, and not the page."""
+    own = wording(scene, texts)
+    is_wide = scene.frame.width > scene.frame.height
+    inner = tallest([text for text in own if not (is_wide and _is_in_frame(scene, text))])
+    is_large = inner and inner[0].rough_box.height > _SMALLEST_TITLE * scene.unit
+    return (inner if is_large else tallest(own))[:1]
+
+
+def _is_in_frame(scene: Scene, text: Text) -> bool:
+    frames = scene.measured(_frames)
+    return any(each.rough_box.clipped(text.rough_box).area for each in frames)
+
+
+def _frames(scene: Scene) -> list[Node]:
+    """A header that is tall enough for a page's own title is none."""
+    headers = [bar for bar in bars(scene, "header") if isinstance(bar, Surface)]
+    return [
+        *bars(scene, "sidebar"),
+        *(bar for bar in headers if bar.rough_box.height < _TALLEST_HEADER * scene.unit),
+    ]
+
+
 def tallest(texts: Sequence[Text]) -> list[Text]:
     largest = max((text.font_size for text in texts), default=0)
     return sorted(
@@ -158,73 +172,8 @@ def tallest(texts: Sequence[Text]) -> list[Text]:
     )
 
 
-def _status_bar(scene: Scene) -> list[Node]:
-    """A phone's own, which shows the time and little else."""
-    return [
-        bar
-        for part in scene.root.held
-        for bar in (part, *part.held[:1])
-        if bar.kind == "bar"
-        and bar.rough_box.top == 0
-        and bar.rough_box.height < _TALLEST_STATUS_BAR * scene.frame.width
-        and any(re.search(_PATTERNS["time"], text.text) for text in bar.texts)
-    ]
-
-
-def _is_phones_own(bar: Node, frame: Box) -> bool:
-    """The black strip with its back and home buttons, which is no part of the app."""
-    is_black = bar.colour is not None and luma(bar.colour) < _BLACK
-    return bool(is_black and not bar.label and bar.rough_box.bottom == frame.bottom > frame.right)
-
-
-def _bars(scene: Scene, noun: str) -> list[Node]:
-    frame, status = scene.frame, _status_bar(scene)
-    if noun.startswith("status"):
-        return status
-    if noun.startswith("progress"):
-        return [
-            node
-            for node in in_order(scene.root.walk())
-            if node.kind == "bar" and node.rough_box.height < 2 * scene.unit and not node.label
-        ]
-    nodes = [node for node in in_order(scene.root.walk(with_marks=False)) if node not in status]
-    bars = [node for node in nodes if node.kind == "bar"]
-    level = [bar for bar in bars if bar.rough_box.width > frame.width / 2]
-    below_status = status[0].rough_box.bottom if status else 0
-    tops = [bar for bar in level if bar.rough_box.top <= below_status + 2 * scene.unit][:1]
-    bottoms = [bar for bar in level if bar.rough_box.top > _FOOT * frame.height and bar not in tops]
-    bottoms = [bar for bar in bottoms if not _is_phones_own(bar, frame)]
-    bottoms = ([bar for bar in bottoms if bar.label] or bottoms)[-1:]
-    sides = [
-        bar for bar in bars if bar.rough_box.height > _SHORTEST_SIDEBAR * frame.height and bar not in level
-    ]
-    if is_noun(TOP_BARS, noun):
-        return tops
-    if is_noun(BOTTOM_BARS, noun):
-        return bottoms or ([bar for bar in level if len(bar.texts) > 2][:1] if noun.startswith("tab") else [])
-    if noun.startswith("side"):
-        return [bar for bar in sides if bar.parent not in sides]
-    if noun.startswith("nav"):
-        return (
-            [bar for bar in tops if len(bar.texts) > 2]
-            or [bar for bar in bottoms if len(bar.texts) > 2]
-            or tops
-            or sides
-        )
-    if is_noun(BANNERS, noun):
-        wide = [
-            node
-            for node in nodes
-            if node.kind not in ("page", "text")
-            and node.label
-            and node.rough_box.width > max(frame.width / 2, 3 * node.rough_box.height)
-        ]
-        return [node for node in wide if node not in tops]
-    return bars
-
-
 def is_badge(node: Node) -> bool:
-    if not isinstance(node, Surface) or node.parent in _status_bar(node.scene):
+    if not isinstance(node, Surface) or node.parent in status_bar(node.scene):
         return False
     if node.label:
         box, size = node.rough_box, node.label.font_size
@@ -235,7 +184,10 @@ def is_badge(node: Node) -> bool:
         and node.block.solid.mean() < _ROUND
         and node.rough_box.width < 2 * node.rough_box.height
     )
-    return is_disc and bool(saturation(node.colour) > _VIVID) and not _is_varied(node.scene, node.rough_box)
+    ground = next((each.colour for each in node.ancestors() if each.kind != "icon"), None)
+    if not is_disc or ground is None or distance(node.colour, ground) < _VIVID:
+        return False
+    return bool(saturation(node.colour) > _VIVID) and not _is_varied(node.scene, node.rough_box)
 
 
 def _controls(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
@@ -248,18 +200,26 @@ def _controls(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
             for node in controls
             if node not in buttons and isinstance(node, Surface) and not stands_out(node)
         ]
-        return [field for field in fields if "search" in noun and "search" in field.text.lower()] or fields
+        if "search" not in noun:
+            return fields
+        framed = [node for node in nodes if is_field(node) and node not in fields]
+        labels = {field: label_of(field) or field for field in fields + framed}
+        return [
+            field for field, label in labels.items() if "search" in f"{field.text} {label.text}".lower()
+        ] or fields
     if is_noun(BADGES, noun):
         badges = [
             node
             for node in nodes
             if is_badge(node) and (node.label or node.rough_box.height < _LARGEST_DOT * scene.unit)
         ]
-        counts = [badge for badge in badges if not any(map(str.isalpha, badge.text))]
-        return counts if noun.startswith(("notification", "count", "unread")) and counts else badges
+        if not noun.startswith(("notification", "count", "unread")):
+            return [badge for badge in badges if badge.label or not _is_bullet(badge)] or badges
+        return [
+            each for each in badges if not any(map(str.isalpha, each.text)) and not _is_bullet(each)
+        ] or badges
     if is_noun(TABS, noun):
-        stacks = (stack_of(scene, control_of(text) or with_icon(text), 0) for text in scene.root.texts)
-        return next((stack.members for stack in stacks if len(stack.members) > 2), [])
+        return entries(scene, noun, everywhere=query.is_placed)
     if noun in ("toggle", "switch"):
         return [
             node
@@ -277,6 +237,15 @@ def _controls(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
         in_order(buttons + round_ones)
         if query.is_placed
         else buttons or _floating(scene, list(scene.root.walk()))
+    )
+
+
+def _is_bullet(dot: Node) -> bool:
+    """A dot before some words, as in a legend, notifies of nothing."""
+    box = dot.rough_box
+    words = (each.rough_box for each in siblings(dot) if isinstance(each, Text))
+    return not dot.label and any(
+        0 <= each.left - box.right < box.width and gap(each, box, 1) < 0 for each in words
     )
 
 
@@ -309,7 +278,7 @@ def _icons(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
             for node in nodes
             if is_badge(node) and not node.label and node.rough_box.height < _LARGEST_DOT * unit
         ]
-    status = _status_bar(scene)
+    status = status_bar(scene)
     drawings = [
         node for node in nodes if is_drawing(scene, node) and node.parent and node.parent.kind != "icon"
     ]
@@ -322,22 +291,50 @@ def _icons(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
             and _SMALLEST_AVATAR * unit < node.rough_box.height < _LARGEST_AVATAR * unit
         ]
         return [node for node in square if _is_varied(scene, node.rough_box)] or square
-    if noun == "logo" and not query.is_placed and query.pick is None:
-        high = [
-            node
-            for node in drawings
-            if node.rough_box.top < _LOWEST_LOGO * scene.frame.height + unit
-            and node.rough_box.left < _RIGHTMOST_LOGO * scene.frame.width
-            and node.rough_box.height > _SMALLEST_LOGO * unit
+    if noun == "logo" and not query.at:
+        logos = _logo(scene, drawings)
+        if not query.is_placed and query.pick is None:
+            return logos
+        reach = [logo.rough_box for logo in logos]
+        drawings = [
+            *logos,
+            *(it for it in drawings if not any(it.rough_box.clipped(box).area for box in reach)),
         ]
-        return sorted(
-            high, key=lambda node: node.rough_box.left + node.rough_box.top - 2 * node.rough_box.height
-        )[:1]
     return [
         node
         for node in drawings
         if node.kind == "icon" or noun == "logo" or max(node.rough_box.size) < 6 * unit
     ]
+
+
+def _logo(scene: Scene, drawings: list[Node]) -> list[Node]:
+    """The mark near the top left with the name beside it, or either alone."""
+    unit, frame = scene.unit, scene.frame
+
+    def is_high(node: Node) -> bool:
+        box = node.rough_box
+        return box.top < _LOWEST_LOGO * frame.height + unit and box.left < _RIGHTMOST_LOGO * frame.width
+
+    def remoteness(node: Node) -> int:
+        return node.rough_box.left + 2 * node.rough_box.top - 2 * node.rough_box.height
+
+    marks = [node for node in drawings if is_high(node) and node.rough_box.height > _SMALLEST_LOGO * unit]
+    mark = min(marks, key=remoteness, default=None)
+    names = [text for text in scene.root.texts if is_high(text) and text.parent not in status_bar(scene)]
+    names = [text for text in names if len(text.text) > 2 and len(text.text.split()) < _MOST_WORDS]
+    if mark:
+        box = mark.rough_box
+        for name in names:
+            is_beside = (
+                0 <= name.rough_box.left - box.right + 3 < 1.5 * unit and gap(name.rough_box, box, 1) < 0
+            )
+            if is_beside and name.parent is mark.parent:
+                return [group("control", [mark, name])]
+    first = min(names, key=remoteness, default=None)
+    is_first = first and frame.width > frame.height and (not mark or remoteness(first) < remoteness(mark))
+    if first and is_first and _is_in_frame(scene, first) and not control_of(first):
+        return [first]
+    return [mark] if mark else []
 
 
 def _is_varied(scene: Scene, box: Box) -> bool:

@@ -5,6 +5,8 @@ from nbretouch._core.geometry import Box
 from .holders import remoteness
 from .stacks import gap, middle
 
+_CLOSE = 8  # units, the height of ordinary text
+
 
 def holds_most(outer: Box, inner: Box) -> bool:
     return outer.clipped(inner).area > inner.area / 2
@@ -19,6 +21,12 @@ def lies(box: Box, anchor: Box, relation: str) -> bool:
         return relation in ("near", "in") and overlap(box, anchor) < 0.5 and box.area < anchor.area
     axis, sign = {"left": (0, -1), "right": (0, 1), "above": (1, -1), "below": (1, 1)}.get(relation, (0, 0))
     return not sign or (sign * (middle(box, axis) - middle(anchor, axis)) > 0 and gap(box, anchor, axis) > -4)
+
+
+def is_in_reach(box: Box, anchor: Box, unit: int) -> bool:
+    """In its row or its column, or else close by."""
+    across, down = gap(box, anchor, 0), gap(box, anchor, 1)
+    return min(across, down) < unit or max(across, down) < _CLOSE * unit
 
 
 def distance_along(box: Box, anchor: Box, relation: str) -> float:

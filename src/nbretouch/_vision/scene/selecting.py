@@ -3,22 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from nbretouch._core.errors import InvalidRequestError
 from nbretouch._core.geometry import Box
-from nbretouch._imaging.colours import resembles, rgb_of
+from nbretouch._imaging.colours import Colour, resembles, rgb_of
 from nbretouch._imaging.pixels import Array
 
+from ..query.nouns import TABS
 from ..query.targets import Query, Target
 from .absence import not_found
+from .columns import Column, cell_at, columns_named, tables_in
+from .fields import label_of
 from .figures import FIGURES, cards_of
 from .glued import glued_matches
-from .holders import named_by, whole_lines
+from .holders import is_noun, named_by, whole_lines
 from .kinds import of_kind, tallest
 from .matching import Match, Rank, Words, find_matches, in_reading_order, near_matches
-from .nodes import Node, Surface, Text
-from .places import distance_along, holds_most, lies, overlap, rank_by
+from .naming import thing_named
+from .nodes import Node, Surface, Text, group
+from .places import distance_along, holds_most, is_in_reach, lies, overlap, rank_by
 from .scene import CONTRIBUTORS, Scene, contributor
 from .stacks import row_of
 from .symbols import shaped_like
@@ -65,7 +67,7 @@ class Search:
     def select(self, target: Target, *, every: bool = False) -> list[Selected]:
         """What `target` means. With `every`, something that appears several times is not ambiguous."""
         if found := self.candidates(target):
-            return self._chosen(found, target, every)
+            return [part for each in self._chosen(found, target, every) for part in _parts(each)]
         if target.members:
             return [each for member in target.members for each in self.select(member, every=every)]
         raise not_found(self, target)
@@ -73,7 +75,10 @@ class Search:
     def candidates(self, target: Target) -> list[Selected]:
         """All that fit the first reading of `target` that anything fits."""
         visible = [query for query in target.readings if query.kind != "object"]
-        tries = [(query, False) for query in visible] + [(query, True) for query in visible if query.text]
+        visible.sort(key=lambda query: not query.is_values)  # "the salaries" are not the heading "Salary"
+        tries = [(query, False) for query in visible] + [
+            (query, True) for query in visible if query.text and not query.is_values
+        ]
         if target.members and all(self.candidates(member) for member in target.members):
             tries = tries[: len(visible)]
         else:
@@ -132,24 +137,29 @@ class Search:
         if query.symbol:
             found = [Selected(node, query) for node in shaped_like(scene, query.symbol)]
             found = [each for each in found if self.allows(each.node.rough_box)]
+        elif query.is_values and not tables_in(scene):
+            return []
         elif query.text:
             texts = [scene.text_at(match) for match in self.matches(query.text, is_misread)]
-            found = [Selected(node, query, text) for text in texts if (node := named_by(scene, text, query))]
+            found = [
+                Selected(node, query, text) for text in texts if (node := thing_named(scene, text, query))
+            ]
             found = [_with_its_marks(scene, each) for each in self._likeliest(found, query)]
+        elif query.kind == "column":
+            found = [Selected(node, query, node.heading) for node in columns_named(scene, None)]
         elif query.noun in FIGURES:
             found = [
                 Selected(node, query) for node in cards_of(scene, query.noun) if self.allows(node.rough_box)
             ]
         else:
-            is_table = query.noun == "table row"  # of any list that has columns, and not only the largest
-            nodes = of_kind(scene, query, self.allows if is_table or self.region is not None else None)
-            nodes = [node for node in nodes if not is_table or len(node.texts) > 1]
+            nodes = of_kind(scene, query, None if self.region is None else self.allows)
             found = [Selected(node, query, node.label) for node in nodes]
             found = [each for each in found if self.allows((each.text or each.node).rough_box)]
-        if named := query.colour:
-            return [
-                each for each in found if any(resembles(rgb_of(own), named) for own in _colours(each.node))
-            ]
+        if named := query.colour:  # a blue fill comes before a blue border
+            fitting = (
+                [it for it in found if _has_colour(it.node, named, part)] for part in ("fill", "border")
+            )
+            return next(filter(None, fitting), [])
         return found
 
     def _touches(self, node: Node) -> bool:
@@ -180,7 +190,7 @@ class Search:
         """A heading or a sentence may have the words of a button too."""
         if query.kind == "control":
             found = [each for each in found if isinstance(each.node, Surface) or not each.rank.is_among_words]
-        if query.kind == "control" and len(found) > 1:
+        if query.kind == "control" and len(found) > 1 and not is_noun(TABS, query.noun):
             found = [each for each in found if isinstance(each.node, Surface)] or found
         if query.kind == "title" and not query.every:
             headings = tallest([each.text for each in found if each.text])
@@ -201,9 +211,19 @@ class Search:
             anchors = self._chosen(anchors, query.anchor, every=True)
         best = min((anchor.rank for anchor in anchors), default=None)
         nodes = [anchor.node for anchor in anchors if anchor.rank == best]
+        if query.relation in ("in", "near") and query.kind != "column":  # "the status of Order 12"
+            headings = [each.text for each in found if each.text and each.query.text]
+            cells = [cell for text in headings for node in nodes if (cell := cell_at(self.scene, text, node))]
+            if cells:
+                return [Selected(cell, replace(query, text=None), cell.label) for cell in cells]
         if query.relation == "in":
             areas = [self._area_of(node) for node in nodes]
             inside = [each for each in found if any(holds_most(area, each.node.rough_box) for area in areas)]
+            words = [node.rough_box for node in nodes if isinstance(node, Text)]
+            if query.kind in ("row", "panel"):  # "Ada's row" is the one that she is in
+                inside = [
+                    it for it in found if any(holds_most(it.node.rough_box, box) for box in words)
+                ] or inside
             if inside or not all(isinstance(node, Text) for node in nodes):
                 if query.kind == "title" and not query.every:
                     return [
@@ -217,6 +237,7 @@ class Search:
             for index, each in enumerate(found)
             for node in nodes
             if lies(each.node.rough_box, node.rough_box, query.relation)
+            and is_in_reach(each.node.rough_box, node.rough_box, self.scene.unit)
         ]
         if pairs and query.every and query.relation == "near":  # "the arrows next to Today"
             reach = 1.5 * min(pairs)[0] + self.scene.unit
@@ -234,7 +255,8 @@ class Search:
             and holder.label
             and holds_most(holder.label.rough_box, node.rough_box)
         )
-        return (holder if holder and is_heading else row_of(self.scene, node)).rough_box
+        card = named_by(self.scene, node, Query("panel", noun="card")) if is_heading else None
+        return (card or (holder if holder and is_heading else row_of(self.scene, node))).rough_box
 
     def _chosen(self, found: list[Selected], target: Target, every: bool) -> list[Selected]:
         pick, count = found[0].query.pick, found[0].query.count
@@ -280,6 +302,17 @@ def narrowed(found: list[Selected], frame: Box) -> list[Selected]:
     return [each for each, score in zip(found, scores, strict=True) if score < min(scores) + slack]
 
 
+def _parts(found: Selected) -> list[Selected]:
+    """The values of a column, or a field together with its label, where the phrase means that."""
+    node, query = found.node, found.query
+    if isinstance(node, Column) and query.is_values:
+        plain = replace(query, kind="any", text=None, part="")
+        return [Selected(cell, plain, cell.label if cell.kind != "row" else None) for cell in node.cells]
+    if query.part == "whole" and (label := label_of(node)):
+        return [replace(found, node=group("control", [label, node]))]
+    return [found]
+
+
 def _with_its_marks(scene: Scene, found: Selected) -> Selected:
     """The ">" after a link is a part of it."""
     text = found.node
@@ -292,10 +325,11 @@ def _is_in_picture(found: Selected) -> bool:
     return bool(found.text and any(each.kind == "picture" for each in found.text.ancestors()))
 
 
-def _colours(node: Node) -> list[Array]:
-    border = node.outline.border if isinstance(node, Surface) and node.outline else None
+def _has_colour(node: Node, named: Colour, part: str) -> bool:
     own = node.colour if node.colour is not None or not node.label else node.label.colour
-    return [np.asarray(colour) for colour in (own, border) if colour is not None]
+    if part == "border":
+        own = node.outline.border if isinstance(node, Surface) and node.outline else None
+    return own is not None and resembles(rgb_of(own), named)
 
 
 def _listed(boxes: Sequence[Box]) -> str:

@@ -22,6 +22,7 @@ _WIDEST_GAP = 8  # units between neighbours, unless they are evenly spread
 _ICON_GAP = 1.4  # heights of a label, between it and its icon
 _UNDERLINE_CONTRAST = 70
 _TALLEST_ROW = 9  # units
+_LOWEST_PASSAGE = 5  # units; lower rows are found by their gaps
 _OFF_CENTRE = 0.02  # of both margins
 _OFF_SLOT = 0.08  # of the width that each tab has
 _SAME_BOX = 0.7
@@ -268,7 +269,7 @@ def lists_in(scene: Scene) -> Iterator[Stack]:
             seen.append(text.parent.rough_box._replace(top=text.rough_box.top, bottom=text.rough_box.bottom))
 
 
-def _bands(nodes: Sequence[Node], axis: int, join: float = 0) -> list[list[Node]]:
+def bands_of(nodes: Sequence[Node], axis: int, join: float = 0) -> list[list[Node]]:
     """Cuts wherever a gap of more than `join` runs right through."""
     bands: list[list[Node]] = []
     end = 0
@@ -281,12 +282,12 @@ def _bands(nodes: Sequence[Node], axis: int, join: float = 0) -> list[list[Node]
     return bands
 
 
-def _around(nodes: Sequence[Node]) -> Box:
+def around(nodes: Sequence[Node]) -> Box:
     return Box.around(node.rough_box for node in nodes)
 
 
 def _place(bands: list[list[Node]], box: Box, axis: int) -> int:
-    return min(range(len(bands)), key=lambda i: gap(_around(bands[i]), box.grown(-min(box.size) // 3), axis))
+    return min(range(len(bands)), key=lambda i: gap(around(bands[i]), box.grown(-min(box.size) // 3), axis))
 
 
 def _rows_around(scene: Scene, node: Node, holder: Node) -> Stack:
@@ -296,40 +297,67 @@ def _rows_around(scene: Scene, node: Node, holder: Node) -> Stack:
     ]
     rules = [rule for rule in rules if rule.width > 2 * box.height + 6 * unit]
     things = [each for each in holder.children if each.kind != "rule"] or [node]
+    if ruled := _ruled_off(things, rules, box, unit):
+        return Stack(_as_rows(ruled, rules, holder, unit), 1, holder)
     if node.kind == "row":  # it has its whole width already
         things = [each for each in things if gap(each.rough_box, box, 0) < 0] or [node]
     while True:  # beside something tall, such as a picture or another column, only its own column counts
-        bands = _bands(things, 1)
+        bands = bands_of(things, 1)
         band = bands[_place(bands, box, 1)]
-        columns = _bands(band, 0, unit)
-        if _around(band).height < max(_TALLEST_ROW * unit, 1.2 * box.height) or len(columns) < 2:
+        columns = bands_of(band, 0, unit)
+        if around(band).height < max(_TALLEST_ROW * unit, 1.2 * box.height) or len(columns) < 2:
             break
-        cuts = [gap(_around(first), _around(second), 0) for first, second in pairwise(columns)]
-        halves = _bands(band, 0, max(cuts))
+        cuts = [gap(around(first), around(second), 0) for first, second in pairwise(columns)]
+        halves = bands_of(band, 0, max(cuts))
         things = halves[_place(halves, box, 0)]
-    gaps = {gap(_around(first), _around(second), 1) for first, second in pairwise(bands)}
+    gaps = {gap(around(first), around(second), 1) for first, second in pairwise(bands)}
     for join in [*sorted((each + 1 for each in gaps if 0 < each < _LINE_GAP * unit), reverse=True), 0]:
-        grouped = _bands(things, 1, join)
+        grouped = bands_of(things, 1, join)
         rows = _alike(grouped, _place(grouped, box, 1), unit)
         is_one_row = all(
-            len(_bands(row, 1)) <= _MOST_LINES
+            len(bands_of(row, 1)) <= _MOST_LINES
             and (
-                len(_bands(row, 1)) == 1 or not any(isinstance(each, Surface) and each.label for each in row)
+                len(bands_of(row, 1)) == 1
+                or not any(isinstance(each, Surface) and each.label for each in row)
             )
-            and not any(_around(row).top < rule.top < _around(row).bottom for rule in rules if join)
+            and not any(around(row).top < rule.top < around(row).bottom for rule in rules if join)
             for row in rows
         )
         is_apart = all(
-            gap(_around(first), _around(second), 1) > _ROWS_APART * join for first, second in pairwise(rows)
+            gap(around(first), around(second), 1) > _ROWS_APART * join for first, second in pairwise(rows)
         )
         if len(rows) > 1 and is_one_row and (is_apart or not join):
             break
     return Stack(_as_rows(rows, rules, holder, unit), 1, holder)
 
 
+def _ruled_off(things: list[Node], rules: list[Box], box: Box, unit: int) -> list[list[Node]]:
+    """Rows of several lines each, between evenly spaced rules of one length. Anything may lie beside them."""
+    nearest = min(rules, key=lambda rule: gap(rule, box, 1), default=box)
+    tops = [
+        rule.top for rule in rules if abs(rule.left - nearest.left) + abs(rule.right - nearest.right) < unit
+    ]
+    pitches = [second - first for first, second in pairwise(tops)]
+    if len(pitches) < 2 or min(pitches) < _LOWEST_PASSAGE * unit or max(pitches) > _ALIKE * min(pitches):
+        return []
+    lane = [
+        each
+        for each in things
+        if nearest.left - unit < each.rough_box.left < each.rough_box.right < nearest.right + unit
+    ]
+    cuts = [tops[0] - min(pitches), *tops, tops[-1] + max(pitches)]
+    rows = [
+        [each for each in lane if top <= each.rough_box.top and each.rough_box.bottom <= bottom]
+        for top, bottom in pairwise(cuts)
+    ]
+    rows = [row for row in rows if len(bands_of(row, 1)) > 1]
+    is_in = any(around(row).clipped(box).area for row in rows)
+    return rows if is_in and len(rows) >= len(pitches) else []
+
+
 def _alike(bands: list[list[Node]], place: int, unit: int) -> list[list[Node]]:
     """The unbroken run of bands, around this one, that could be rows of one list."""
-    boxes = [_around(band) for band in bands]
+    boxes = [around(band) for band in bands]
     own = boxes[place]
 
     def is_alike(index: int) -> bool:

@@ -1,0 +1,44 @@
+"""The fields of a form, and the labels that stand above or before them."""
+
+from .holders import button_of, control_of, stands_out
+from .nodes import Node, Surface, Text
+from .stacks import gap, siblings
+
+_ABOVE, _BEFORE = 2.2, 14  # the widest gap between a label and its field, in heights of the label
+_NARROWEST = 1.5  # of its height
+
+
+def is_field(node: Node) -> bool:
+    """A plain box whose words, if it has any, are not in its middle."""
+    if not isinstance(node, Surface) or node.kind not in ("control", "row") or len(node.texts) > 2:
+        return False
+    is_button = node.label and button_of(node.label)
+    return (
+        not is_button and not stands_out(node) and node.rough_box.width > _NARROWEST * node.rough_box.height
+    )
+
+
+def field_of(label: Text) -> Node | None:
+    """None if these words are in a field themselves, or label none."""
+    box = label.rough_box
+
+    def is_its_own(field: Node) -> bool:
+        own = field.rough_box
+        is_below = (
+            0 <= own.top - box.bottom + 3 < _ABOVE * box.height and abs(own.left - box.left) < 2 * box.height
+        )
+        is_after = 0 <= own.left - box.right < _BEFORE * box.height and gap(own, box, 1) < -box.height / 2
+        return (is_below or is_after) and own.height < 8 * box.height and is_field(field)
+
+    fields = [] if control_of(label) else list(filter(is_its_own, siblings(label)))
+    return min(
+        fields, key=lambda field: max(gap(field.rough_box, box, axis) for axis in (0, 1)), default=None
+    )
+
+
+def label_of(field: Node) -> Text | None:
+    texts = (each for each in siblings(field) if isinstance(each, Text))
+    near = (
+        text for text in texts if gap(text.rough_box, field.rough_box, 1) < _ABOVE * text.rough_box.height
+    )
+    return next((text for text in near if field_of(text) is field), None)

@@ -1,0 +1,101 @@
+"""The rows of lists and tables, and the entries of menus, as someone would count them."""
+
+from collections import Counter
+from statistics import median
+
+from .columns import table_at, tables_in
+from .holders import control_of
+from .landmarks import bars
+from .nodes import Node, Text, in_order
+from .scene import Scene
+from .stacks import Stack, around, is_same, lists_in, row_of, stack_of, with_icon
+
+_ODD_HEIGHT = 0.15  # by which the head of a list differs from its rows
+_FEWEST_TABS = 3
+_SHORTEST_MESSAGE = 24  # letters
+
+
+def rows_in(scene: Scene, noun: str, everywhere: bool) -> list[Node]:
+    """Those of the largest table or list, or of all of them. A menu counts only if there is nothing else."""
+    tables = tables_in(scene)
+    if noun.startswith("head"):
+        return [table.head for table in tables]
+    lists = [(table.box, table.rows) for table in tables]
+    if not (tables and noun == "table row"):
+        others = (rows for rows in lists_in(scene) if not any(rows.box.clipped(box).area for box, _ in lists))
+        lists += [(rows.box, body_of(scene, rows)) for rows in others]
+        lists = [(box, rows) for box, rows in lists if _are_alike(rows, scene.unit)]
+    if noun == "message row":
+        lists = [(box, rows) for box, rows in lists if all(map(_is_wordy, rows))]
+    sides = [bar.rough_box for bar in bars(scene, "sidebar")]
+    inner = [(box, rows) for box, rows in lists if not any(box.clipped(side).area for side in sides)]
+    if not everywhere and (inner or noun != "row"):
+        lists = sorted(inner, key=lambda pair: -pair[0].area)[:1]
+    return in_order(row for _, rows in lists for row in rows)
+
+
+def _are_alike(rows: list[Node], unit: int) -> bool:
+    """Lines that merely follow each other, such as a name, a paragraph and some links, are no list."""
+    heights = [around(row.held or [row]).height for row in rows[:-1]]
+    counts = [len(row.texts) for row in rows]
+    return max(heights) < 1.5 * min(heights) + unit / 2 or max(counts) == min(counts)
+
+
+def _is_wordy(row: Node) -> bool:
+    return len(row.texts) > 1 and sum(len(text.text) for text in row.texts) > _SHORTEST_MESSAGE
+
+
+def body_of(scene: Scene, stack: Stack) -> list[Node]:
+    """Its members without a head, a title or a foot that merely lines up with them."""
+    rows = stack.members
+    if stack.axis == 0 or len(rows) < 3:
+        return rows
+    if table := table_at(scene, rows[len(rows) // 2].rough_box):
+        return [row for row in rows if any(is_same(row, own) for own in table.rows)] or rows
+    usual = median(row.rough_box.height for row in rows[1:])
+    counts = [len(row.texts) for row in rows]
+    is_odd = abs(rows[0].rough_box.height / usual - 1) > _ODD_HEIGHT and counts[0] not in counts[1:]
+    is_title = counts[0] == 1 < min(counts[1:])
+    is_section = counts[0] == 1 and rows[0].text.isupper() and not any(row.text.isupper() for row in rows[1:])
+    return rows[is_odd or is_title or is_section :]
+
+
+def entries(scene: Scene, noun: str, everywhere: bool) -> list[Node]:
+    """Tabs, or what a menu offers."""
+    listed = [entry for bar in bars(scene, "sidebar") for entry in _sidebar_entries(scene, bar)]
+    if noun.startswith("side") or (listed and noun.startswith("menu") and not everywhere):
+        return listed
+    found: list[Node] = []
+    for text in scene.root.texts:
+        if any(each.rough_box.clipped(text.rough_box).area for each in found + listed):
+            continue
+        members = stack_of(scene, control_of(text) or with_icon(text), 0).members
+        if len(members) >= _FEWEST_TABS and not table_at(scene, text.rough_box):
+            found += members
+            if not everywhere:
+                return found
+    return in_order(found + listed)
+
+
+def _sidebar_entries(scene: Scene, bar: Node) -> list[Node]:
+    """The labels that start where most of them do, which leaves out its logo and its headings."""
+    texts = [text for text in bar.texts if len(text.text) > 2]
+    places = Counter(
+        near for text in texts for near in range(text.rough_box.left - 3, text.rough_box.left + 4)
+    )
+    return in_order(
+        control_of(text) or row_of(scene, text)
+        for text in texts
+        for left, _ in places.most_common(1)
+        if abs(text.rough_box.left - left) < scene.unit / 2
+    )
+
+
+def item_of(scene: Scene, text: Text) -> Node:
+    """The tab, the entry of a menu or the row of a list that these words are on."""
+    if control := control_of(text):
+        return control
+    row, tab = row_of(scene, text), with_icon(text)
+    is_listed = len(stack_of(scene, row).members) > 2 and row.rough_box.width > row.rough_box.height
+    is_tab = len(stack_of(scene, tab, 0).members) > 1 and not table_at(scene, text.rough_box)
+    return tab if (is_tab and not is_listed) or not (is_listed or len(row.held) > 1) else row
