@@ -12,6 +12,7 @@ import random
 import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from itertools import permutations
 from pathlib import Path
 
 import cv2
@@ -284,6 +285,24 @@ def cases(chart):
     return source, found
 
 
+def in_its_order(chart, edited):
+    """The chart in the safe palette, dealt out in the order that is nearest to the edit's.
+
+    Any order is right, as long as each series has a colour of its own, the same in the plot and the legend.
+    """
+    places = range(len(chart.names))
+    black, *lit = (
+        draw(replace(chart, colours=tuple("white" if i == own else "black" for i in places)))[0] / 255
+        for own in (None, *places)
+    )
+    shares = np.stack([(each - black).mean(axis=2) for each in lit], axis=2)
+    drawn = shares.any(axis=2)
+    shares, rest = shares[drawn], edited[drawn] / 255 - black[drawn]
+    orders = permutations(np.array(SAFE_COLOURS[: len(places)]) / 255)
+    best = min(orders, key=lambda order: np.abs(shares @ np.array(order) - rest).sum())
+    return draw(replace(chart, colours=tuple(map(tuple, best))))[0]
+
+
 def error(first, second, blur=0.8):
     first, second = (cv2.GaussianBlur(each.astype(np.float32), (0, 0), blur) for each in (first, second))
     return np.abs(first - second).max(axis=2)
@@ -323,6 +342,8 @@ def main(arguments):
             try:
                 edited = edit_picture(source, [prompt]).pixels
                 seconds.append(time.process_time() - start)
+                if edit == "palette" and edited.shape == truth.shape:
+                    truth = in_its_order(chart, edited)
                 fits = truth is not None and is_right(
                     edit, chart.dpi, source, edited, truth, unjudged, arguments.jpeg
                 )

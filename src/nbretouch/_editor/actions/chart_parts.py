@@ -31,6 +31,7 @@ _CORNERS = ("upper right", "upper left", "lower left", "lower right")
 
 def _draw(page: Page, chart: Chart, box: Box, new: Array) -> None:
     """On a see-through chart, what is redrawn starts out as see-through as the ground is."""
+    new = chart.over_source(new, box)
     if page.alpha is not None:
         is_ground = close_to(chart.pixels, chart.ground, 1)
         alpha = page.alpha[box.slices]
@@ -120,7 +121,10 @@ def _remove_series(page: Page, chart: Chart, nodes: list[SeriesNode]) -> None:
         if min(np.diff(middles), default=math.inf) > 2 * chart.stroke:  # it is one column
             with suppress(InvalidRequestError):
                 lifted[legend] = _lift(page, chart, legend)
-    is_stale = any((page.pixels[legend.box.slices] != chart.backdrop(legend.box)).any() for legend in lifted)
+    is_stale = any(
+        distance(page.pixels[legend.box.slices], chart.backdrop(legend.box)).max() > 2 * chart.noise
+        for legend in lifted
+    )
     for node in sorted(nodes, key=lambda node: -node.series.index):  # the last is drawn on top
         now = chart.redrawn(page.pixels[chart.box.slices].copy(), list(lifted)) if is_stale else chart
         for panel in node.panels:

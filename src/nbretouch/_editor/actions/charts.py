@@ -18,12 +18,13 @@ from nbretouch._imaging.colours import (
     rgb_of,
     shaded,
 )
-from nbretouch._imaging.masks import eroded, extent, within
+from nbretouch._imaging.masks import extent, within
 from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import close_to, distance, luma, mix
-from nbretouch._vision.charts import Chart, may_be_figure
+from nbretouch._vision.charts import Chart, Legend, may_be_figure
+from nbretouch._vision.charts.colours import VIVID, off_grey
 from nbretouch._vision.charts.nodes import GroupNode, SeriesNode, charts_of
-from nbretouch._vision.charts.series import TRANSLUCENT, is_overlap
+from nbretouch._vision.charts.series import is_overlap
 from nbretouch._vision.query.targets import Query, Target
 from nbretouch._vision.scene.nodes import Node
 from nbretouch._vision.scene.scene import Scene
@@ -71,7 +72,7 @@ class _Repainting:
         parts = {box for own, box, _, _ in self.changes if own is chart}
         for part in sorted(parts, key=lambda box: -box.area):
             new = chart.layers.mixtures.repainted(self.colours(chart, part), within(part, chart.box))
-            page.pixels[part.clipped(chart.box).slices] = new
+            page.pixels[part.clipped(chart.box).slices] = chart.over_source(new, part)
         self.result = page.pixels.copy()
 
     def refuse_merging(self) -> None:
@@ -142,14 +143,15 @@ def _refuse_if_muddled(chart: Chart) -> None:
     ]
     if len(twins) > len(named) + 1 or overlaps:
         raise refusal("The colours of the data could not be matched with those of the legend.")
-    # On a JPEG, the overlap of three translucent series cannot be told from that of two others.
-    veils = [one.index for one in chart.series if _FAINT_VEIL < one.opacity < TRANSLUCENT]
-    if not chart.noise or len(veils) < 3:
-        return
-    mixtures = chart.layers.mixtures
-    layers = (mixtures.weights[:, veils] > 0.1).sum(axis=1)[mixtures.rows]
-    if eroded(layers > 1, 2 * chart.stroke).sum() > 0.05 * (layers > 0).sum():
-        raise refusal("Compression has mixed up the colours of its overlapping series.", "Use a PNG of it.")
+    if len(named) < len(chart.series) and any(_is_on_marks(chart, legend) for legend in chart.legends):
+        raise refusal("The legend lies on the data, and cannot be read for sure.")
+
+
+def _is_on_marks(chart: Chart, legend: Legend) -> bool:
+    """Whether a swatch has bars or areas right behind it, which show through if it is translucent."""
+    vivid = off_grey(chart.pixels, chart.ground) > 2 * VIVID
+    rings = (chart.mask([it.swatch.grown(4)]) & ~chart.mask([it.swatch.grown(2)]) for it in legend.entries)
+    return not legend.is_framed and any(vivid[ring].mean() > 0.15 for ring in rings)
 
 
 def _refuse_if_misread(chart: Chart) -> None:

@@ -25,7 +25,7 @@ from nbretouch._imaging.masks import (
 from nbretouch._imaging.pixels import Array, bands, bounds
 from nbretouch._imaging.shades import close_to, distance, luma, median_colour, mix, rounded, saturation, share
 from nbretouch._vision.charts import Chart, may_be_figure
-from nbretouch._vision.charts.colours import jpeg_noise
+from nbretouch._vision.charts.compression import jpeg_noise
 from nbretouch._vision.charts.nodes import charts_of
 
 from ..language.clauses import Step

@@ -144,7 +144,9 @@ def change_line_width(page: Page, step: Step) -> str:
         own = [node for node in lines if node.chart is chart]
         drawn = with_line_widths(chart, [node.series for node in own], factor)
         for part in {part for node in own for part in node.places}:
-            page.pixels[part.clipped(chart.box).slices] = drawn[within(part, chart.box)]
+            page.pixels[part.clipped(chart.box).slices] = chart.over_source(
+                drawn[within(part, chart.box)], part
+            )
     return f"made {'the line' if len(lines) == 1 else f'{len(lines)} lines'} {factor:.2g} times as thick"
 
 

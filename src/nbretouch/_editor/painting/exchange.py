@@ -22,7 +22,7 @@ from nbretouch._imaging.masks import (
 )
 from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import chroma, close_to, distance, luma, mix, rounded, saturation, share
-from nbretouch._vision.charts.colours import jpeg_noise
+from nbretouch._vision.charts.compression import jpeg_noise
 
 from ..page import Page
 from .palette import rehued

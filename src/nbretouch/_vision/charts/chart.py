@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.masks import components, dilated, extent, opened, positions, within
 from nbretouch._imaging.pixels import Array
-from nbretouch._imaging.shades import close_to, distance, median_colour
+from nbretouch._imaging.shades import close_to, distance, median_colour, peak
 
 from ..text import Line
 from .colours import VIVID, along, commonest, is_grey, off_grey
@@ -31,6 +32,7 @@ from .unmixing import Mixtures, unmix
 _MOST_UNNAMED = 10  # series without a legend entry
 _MOST_TINT = 45  # levels from grey, of the colour of labels
 _SAME_SWATCH = 0.12  # of a swatch's strength: pale ones of different series are close
+_SMEAR = 8  # pixels over which JPEG spreads a mark
 _POOR_FIT = 8  # levels between a pixel and its mixture
 _MOST_UNEXPLAINED = 0.04  # of the data's pixels
 
@@ -67,6 +69,8 @@ class Chart:
 
     box: Box
     pixels: Array = field(repr=False)
+    """Those of a JPEG are restored, and `source` holds them as they were given."""
+    source: Array = field(repr=False)
     paper: Array
     plots: tuple[Plot, ...]
     legends: tuple[Legend, ...]
@@ -95,7 +99,18 @@ class Chart:
         kept = {entry for legend in legends for entry in legend.entries}
         series = tuple(replace(one, entries=tuple(kept.intersection(one.entries))) for one in self.series)
         lines = tuple(line for line in self.lines if not any(it.box.clipped(line.box).area for it in gone))
+        pixels = np.where(peak(pixels != self.source)[..., None], pixels, self.pixels)
         return replace(self, pixels=pixels, legends=legends, lines=lines, known_series=series)
+
+    def over_source(self, new: Array, box: Box) -> Array:
+        """`new` is `box` of the pixels, edited. A JPEG keeps its own but for the change and its ripples."""
+        if not self.noise:
+            return new
+        own = within(box, self.box)
+        is_changed = peak(cv2.absdiff(new, self.pixels[own])) > 1
+        is_level = peak(cv2.morphologyEx(new, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))) < 4 * self.noise
+        is_new = dilated(is_changed, 1) | (dilated(is_changed, _SMEAR) & is_level)
+        return np.where(is_new[..., None], new, self.source[own])
 
     def mask(self, boxes: Sequence[Box]) -> Array:
         mask = np.zeros(self.pixels.shape[:2], bool)

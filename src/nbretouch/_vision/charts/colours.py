@@ -5,6 +5,7 @@ from functools import reduce
 import cv2
 import numpy as np
 
+from nbretouch._imaging.masks import as_bytes
 from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import distance, median_colour, rounded
 
@@ -15,6 +16,12 @@ VIVID = 20
 def stroke_width(pixels: Array) -> int:
     """About how many pixels wide a plotted line is in a picture of this size."""
     return int(np.clip(round(min(pixels.shape[:2]) / 260), 2, 8))
+
+
+def without_specks(mask: Array, least: int) -> Array:
+    """Only the parts that have that many pixels."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(as_bytes(mask))
+    return np.asarray(mask & (stats[:, cv2.CC_STAT_AREA] >= least).take(labels))
 
 
 def commonest(colours: Array) -> Array:
@@ -45,13 +52,3 @@ def along(colours: Array, ground: Array, colour: Array) -> tuple[Array, Array]:
     axis, offsets = colour - ground, np.subtract(colours, ground, dtype=np.float32)
     amounts = offsets @ (axis / (axis @ axis + 1e-3))
     return amounts, distance(offsets, amounts[..., None] * axis)
-
-
-def jpeg_noise(pixels: Array) -> int:
-    """0 for a clean picture. Compression leaves ripples beside edges, where a drawing is level."""
-    if pixels.shape[1] < 2:
-        return 0
-    grey = cv2.cvtColor(pixels[:1600, :1600], cv2.COLOR_RGB2GRAY)
-    steps = cv2.absdiff(grey[:, 1:], grey[:, :-1])
-    counts = cv2.calcHist([steps], [0], None, [256], [0, 256]).ravel()
-    return 6 if counts[1:4].sum() > 1.2 * counts[12:].sum() else 0

@@ -76,7 +76,10 @@ def _legend(pixels: Array, entries: list[Entry], lines: Sequence[Line], noise: i
     above = Box(content.left, content.top - round(1.5 * height), content.right, content.top)
     titles = [line for line in lines if not line.turned and _is_title(line.box, above, height)]
     title = titles[-1] if titles else None
-    frame = _frame(pixels, content, height, title.box if title else content, noise)
+    # A JPEG's ripples run on past a strong frame, and are as large as a faint one.
+    edges = (3 + noise, 2, 8 * noise) if noise else (3,)
+    frames = (_frame(pixels, content, height, title.box if title else content, least) for least in edges)
+    frame = next((frame.grown(bool(noise)) for frame in frames if frame), None)
     if frame and title and not frame.clipped(title.box).area:
         title = None
     box = frame or Box.around([content, title.box if title else content]).grown(3)
@@ -298,15 +301,15 @@ def _is_title(box: Box, above: Box, height: int) -> bool:
     return is_placed and (is_centred or abs(box.left - above.left) < height) and box.width < 2 * above.width
 
 
-def _frame(pixels: Array, content: Box, height: int, title: Box, noise: int) -> Box | None:
+def _frame(pixels: Array, content: Box, height: int, title: Box, least: int) -> Box | None:
     """Its sides are the straight edges that span the entries and then end, as grid lines and axes do not."""
     padding = round(_PADDING * height)
     most = Box.around([content, title]).grown(padding)
     area = most.grown(height).clipped(bounds(pixels))
     crop = pixels[area.slices]
     content, most = (box.moved(-area.left, -area.top) for box in (content, most))
-    level = _sides(crop, content, most, noise)
-    upright = _sides(crop.swapaxes(0, 1), _transposed(content), _transposed(most), noise)
+    level = _sides(crop, content, most, least)
+    upright = _sides(crop.swapaxes(0, 1), _transposed(content), _transposed(most), least)
     edges = [
         _nearest([side.top for side in level if side.top <= content.top], -1, height),
         _nearest([side.top for side in upright if side.top <= content.left], -1, height),
@@ -333,8 +336,8 @@ def _nearest(edges: list[int], outwards: int, height: int) -> int | None:
     return outwards * max(outwards * edge for edge in edges if outwards * edge - first <= 2 + height // 5)
 
 
-def _sides(crop: Array, content: Box, most: Box, noise: int) -> list[Box]:
-    edges = eroded(dilated(distance(crop[1:], crop[:-1]) > 3 + noise, 1, 0), 1, 0)
+def _sides(crop: Array, content: Box, most: Box, least: int) -> list[Box]:
+    edges = eroded(dilated(distance(crop[1:], crop[:-1]) > least, 1, 0), 1, 0)
     found = []
     for row in np.flatnonzero(edges[:, content.left : content.right].all(axis=1)).tolist():
         left, right = next(run for run in stretches(edges[row]) if run[0] <= content.left < run[1])

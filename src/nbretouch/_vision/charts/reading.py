@@ -11,15 +11,15 @@ from nbretouch._imaging.shades import close_to, distance
 
 from ..text import Line
 from .chart import Chart
-from .colours import VIVID, jpeg_noise, off_grey, stroke_width
+from .colours import VIVID, off_grey, stroke_width
+from .compression import NOISE_LEFT, jpeg_noise, restored
 from .legends import Legend, find_legends
 from .plots import measure_plot
-from .series import (
-    SAME_COLOUR,
-)
-from .sheets import SMALLEST_PLOT, ground_around, ruled_blocks, sheets
+from .series import SAME_COLOUR
+from .sheets import SMALLEST_PLOT, border, ground_around, ruled_blocks, sheets
 
 _SMALLEST_FIGURE = 0.12  # the share of a figure that its plots take
+_CLEAR_MARGIN = 0.9  # the share of a figure's border that is bare paper
 _TALLEST_LINE = 2.6  # times the picture's usual line
 _MOST_LINES = 25  # of text, in a chart that has neither axes nor a pie
 _SMALLEST_PIE = 0.3  # of its sheet's shorter side
@@ -30,7 +30,17 @@ def read_charts(pixels: Array, lines: Sequence[Line]) -> list[Chart]:
     """One for a figure, however many panels it has, and one for each card of a page that holds a chart."""
     if min(pixels.shape[:2]) < SMALLEST_PLOT:
         return []
-    noise, stroke = jpeg_noise(pixels), stroke_width(pixels)
+    noise = jpeg_noise(pixels)
+    if not noise:
+        return _charts(pixels, pixels, lines, 0)
+    # Restoring takes time, which a photograph or a page without charts is spared.
+    if not may_be_figure(pixels) and not _charts(pixels, pixels, lines, noise):
+        return []
+    return _charts(restored(pixels), pixels, lines, NOISE_LEFT)
+
+
+def _charts(pixels: Array, source: Array, lines: Sequence[Line], noise: int) -> list[Chart]:
+    stroke = stroke_width(pixels)
     # Bars and curves are sometimes read as one huge word.
     usual = np.median([line.box.height for line in lines if not line.turned] or [0])
     lines = [line for line in lines if line.turned or line.box.height <= _TALLEST_LINE * usual]
@@ -51,8 +61,10 @@ def read_charts(pixels: Array, lines: Sequence[Line]) -> list[Chart]:
         ]
         if boxes or is_pie or legends:
             plots = [measure_plot(pixels, each, paper, [it.box for it in legends], noise) for each in boxes]
+            own = crop.copy()
+            given = source[box.slices].copy() if noise else own
             charts.append(
-                Chart(box, crop.copy(), paper, tuple(plots), tuple(legends), text, noise, stroke, is_pie)
+                Chart(box, own, given, paper, tuple(plots), tuple(legends), text, noise, stroke, is_pie)
             )
     return charts
 
@@ -74,6 +86,8 @@ def may_be_figure(pixels: Array) -> bool:
         return False
     noise, reach = jpeg_noise(pixels), 12 * stroke_width(pixels)
     paper = ground_around(pixels)
+    if noise and close_to(border(pixels)[None], paper, noise).mean() > _CLEAR_MARGIN:
+        pixels, noise = restored(pixels), NOISE_LEFT  # or a pale panel is lost in the ripples
     blocks = ruled_blocks(pixels, paper, noise)
 
     def is_marked(strip: Box) -> bool:

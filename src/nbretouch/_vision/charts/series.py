@@ -9,7 +9,7 @@ import numpy as np
 
 from nbretouch._imaging.masks import as_bytes, components, dilated, opened, positions
 from nbretouch._imaging.pixels import Array
-from nbretouch._imaging.shades import chroma, distance, peak
+from nbretouch._imaging.shades import chroma, distance, luma, peak
 
 from .colours import VIVID, along, commonest, is_grey, off_grey
 from .legends import Entry
@@ -22,6 +22,7 @@ TRANSLUCENT = 0.9
 _MOST_LAYERS = 7
 _SAME_STRETCH = 0.1
 _LEAST_BAND = 0.15  # of the sampled pixels
+_SHIFTED_HUE, _SHIFTED_BRIGHTNESS = 40, 7  # levels
 _FEWEST_PIXELS = 14  # of an unnamed series
 
 
@@ -55,7 +56,7 @@ def sample(pixels: Array, allowed: Array, noise: int) -> Samples:
         is_slope |= is_steep & (np.einsum("nc,nc->n", before, after) > 0)
     is_pure[~level] = ~is_slope
     found = flat[index[is_pure]]
-    keys = (found & 0xFC | 2 if noise else found).astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
+    keys = found.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
     starts = np.flatnonzero(np.diff(keys, prepend=-1))
     kinds, inverse = np.unique(keys[starts], return_inverse=True)
     rows = np.repeat(inverse, np.diff(starts, append=len(keys)))
@@ -69,6 +70,8 @@ def series_colours(
 ) -> tuple[list[Array], list[float]]:
     """The true colour and the opacity of each entry's series, and then of any series without an entry."""
     seen = [_on_ground(samples, entry, ground) for entry in entries]
+    if noise:
+        seen = [_as_drawn(samples, colour, seen) for colour in seen]
     colours, opacities = _undiluted(samples, seen, ground, noise)
     others = _unnamed(samples, colours, opacities, ground, noise)
     more = _undiluted(samples, others, ground, noise)
@@ -83,6 +86,22 @@ def _on_ground(samples: Samples, entry: Entry, ground: Array) -> Array:
     level = samples.level_counts > 0
     fits = np.maximum(3 - distance(samples.colours[level], options[:, None]), 0) @ samples.level_counts[level]
     return np.asarray(options[fits.argmax()] if fits.max() > 3 * fits[0] + 100 else entry.colour)
+
+
+def _as_drawn(samples: Samples, swatch: Array, swatches: list[Array]) -> Array:
+    """JPEG shifts the hue of a small swatch, though not its brightness. The data has more pixels to go by."""
+    away = distance(samples.colours, np.array(swatches)[:, None])
+    own = distance(samples.colours, swatch)
+    is_near = (own <= away.min(axis=0)) & (own < _SHIFTED_HUE)
+    is_near &= np.abs(luma(samples.colours - swatch)) < _SHIFTED_BRIGHTNESS
+    colours, counts = samples.colours[is_near], (samples.counts + samples.level_counts)[is_near]
+    if counts.sum() < _FEWEST_PIXELS:
+        return swatch
+    colour = swatch
+    for spread in (20, 12, 8, 5, 3):
+        weights = counts / (1 + (distance(colours, colour) / spread) ** 4)
+        colour = weights @ colours / weights.sum()
+    return colour.astype(np.float32)
 
 
 def _undiluted(
@@ -125,16 +144,20 @@ def _room(colour: Array, ground: Array) -> float:
 
 def _shared_opacity(samples: Samples, seen: list[Array], ground: Array, noise: int) -> float:
     """A translucent colour gives itself away where it lies over itself or over another."""
-    level = samples.level_counts >= 3
+    level = samples.level_counts >= (1 if noise else 3)
     flats, counts = samples.colours[level], samples.level_counts[level]
     is_other = np.all([distance(flats, colour) > 6 + noise for colour in seen], axis=0)
-    votes = np.zeros(21)
+    votes, sums = np.zeros((2, 21))
     for upper, lower in product(seen, seen):
         through, beside = along(flats, upper, upper + lower - ground)
         fits = is_other & (beside < 2.5 + noise / 2) & (through > 0.08) & (through < 0.92)
         fits &= distance(lower, ground) > 25
-        np.add.at(votes, np.rint(20 * (1 - through[fits])).astype(int), counts[fits])
-    opacity = int(votes.argmax()) / 20
+        steps = np.rint(20 * (1 - through[fits])).astype(int)
+        np.add.at(votes, steps, counts[fits])
+        np.add.at(sums, steps, counts[fits] * (1 - through[fits]))
+    best = int(votes.argmax())
+    around = np.s_[max(0, best - 1) : best + 2]
+    opacity = float(sums[around].sum() / votes[around].sum()) if noise and best else best / 20
     is_sure = votes.max() >= max(6, 0.4 * votes.sum(), 0.004 * counts.sum())
     return opacity if is_sure and all(opacity * _room(colour, ground) > 0.95 for colour in seen) else 1
 
@@ -166,7 +189,7 @@ def _unnamed(
     for overlaps, _ in layerings(named, opacities, ground):
         is_left[is_left] = distance(samples.colours[is_left], overlaps[:, None]).min(axis=0) > 5 + noise
     # JPEG invents colours along every edge.
-    fewest = _FEWEST_PIXELS * (1 + noise) + noise / 200 * samples.counts[is_left].sum()
+    fewest = _FEWEST_PIXELS * (1 + noise) + noise / 100 * samples.counts[is_left].sum()
     found: list[Array] = []
     known: list[Array] = []
     for step in range(MOST_SERIES + 1):
@@ -215,8 +238,11 @@ def _is_blend(colours: Array, colour: Array, known: list[Array], ground: Array, 
     amounts, beside = along(colours, ground, colour)
     result = (beside < (5 + 3 * noise) * np.maximum(amounts, 1)) & (amounts > 0)
     if noise:  # thin marks lose much of their colour, and keep only their hue
-        result |= along(chroma(colours), 0 * colour, chroma(colour))[1] < 2 * noise
+        result |= along(chroma(colours), 0 * colour, chroma(colour))[1] < 4 * noise
         result &= chroma(colours) @ chroma(colour) > 0
+        result |= (distance(colours, colour) < _SHIFTED_HUE) & (
+            np.abs(luma(colours - colour)) < _SHIFTED_BRIGHTNESS
+        )
     greys = [np.full(3, level, np.float32) for level in (0, 255) if np.abs(ground - level).max() > 12]
     for other in [*known[:-1], *greys]:
         result |= _is_among(colours, [ground, colour, other], noise)

@@ -7,15 +7,7 @@ import cv2
 import numpy as np
 
 from nbretouch._core.geometry import Box
-from nbretouch._imaging.masks import (
-    as_bytes,
-    components,
-    dilated,
-    eroded,
-    opened,
-    outline_box,
-    stretches,
-)
+from nbretouch._imaging.masks import components, dilated, eroded, opened, outline_box, rims, stretches
 from nbretouch._imaging.pixels import Array, bounds
 from nbretouch._imaging.shades import close_to, distance, median_colour
 
@@ -80,17 +72,19 @@ def _cards(pixels: Array, noise: int) -> Iterator[tuple[Box, Array]]:
             return
         colour = commonest(sample)
         sample = sample[distance(sample, colour) > 1 + noise]
-        own = as_bytes(close_to(small, colour, 1 + noise // 2))
-        shapes, family = cv2.findContours(own, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-        for index, shape in enumerate(shapes):
-            if (area := cv2.contourArea(shape) * step**2) > smallest and family[0, index, 3] < 0:
+        for shape in rims(close_to(small, colour, 1 + noise // 2), SMALLEST_PLOT / step)[0]:
+            if (area := cv2.contourArea(shape) * step**2) > smallest:
                 box = outline_box(shape).scaled(step)
                 if area > 0.93 * box.area:
                     yield box.grown(-stroke_width(pixels)), colour
 
 
+def border(pixels: Array) -> Array:
+    return np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+
+
 def ground_around(pixels: Array) -> Array:
-    return commonest(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]))
+    return commonest(border(pixels))
 
 
 def ruled_blocks(pixels: Array, paper: Array, noise: int) -> list[Box]:

@@ -30,7 +30,7 @@ class Mixtures:
     weights: Array
     misfit: Array
     nearby: Array
-    is_lossy: bool
+    noise: int
 
     def amount(self, *indices: int) -> Array:
         """A picture of how much of these colours each pixel holds."""
@@ -44,10 +44,11 @@ class Mixtures:
         if not options:
             return
         counts = np.bincount(self.rows.ravel(), minlength=len(self.seen))
-        common = np.flatnonzero(counts >= _FEWEST_IN_AN_OVERLAP)
+        common = np.flatnonzero(counts >= (1 if self.noise else _FEWEST_IN_AN_OVERLAP))
+        same = _SAME_OVERLAP + self.noise
         gaps = [distance(self.seen[common], colours[:, None]) for colours, _ in options]
-        best = int(np.argmax([counts[common] @ (each.min(axis=0) < _SAME_OVERLAP) for each in gaps]))
-        fits = (gaps[best].min(axis=0) < _SAME_OVERLAP) & ((self.weights[common] > 0.02).sum(axis=1) != 1)
+        best = int(np.argmax([counts[common] @ (each.min(axis=0) < same) for each in gaps]))
+        fits = (gaps[best].min(axis=0) < same) & ((self.weights[common] > 0.02).sum(axis=1) != 1)
         rows, weights = common[fits], options[best][1][gaps[best].argmin(axis=0)[fits]]
         self.weights[rows] = 0
         self.weights[rows, : weights.shape[1]] = weights
@@ -56,7 +57,7 @@ class Mixtures:
     def repainted(self, colours: Array, part: tuple[slice, slice]) -> Array:
         """That part of the picture, with new colours in place of `self.colours`."""
         table = self.seen + self.weights @ (colours - self.colours)
-        if self.is_lossy:  # compression smears colour past a mark's edge, where it would be left behind
+        if self.noise:  # compression smears colour past a mark's edge, where it would be left behind
             is_near = self.nearby[:, (colours != self.colours).any(axis=1)].any(axis=1)
             is_near &= self.weights.any(axis=1)
             table[is_near] = (self.weights @ colours)[is_near]
@@ -67,7 +68,7 @@ def unmix(pixels: Array, colours: Array, places: Sequence[Array | None], noise: 
     """`places` has a mask for each colour, of where it may be. None means anywhere, if nothing else fits."""
     keys = np.zeros(pixels.shape[:2], np.int64)
     parts = keys.view(np.uint8).reshape(*keys.shape, 8)
-    parts[..., :3] = pixels & 0xFC | 2 if noise else pixels
+    parts[..., :3] = pixels
     for start in range(0, len(places), 8):
         flags = np.zeros(keys.shape, np.uint8)
         for bit, place in enumerate(places[start : start + 8]):
@@ -84,7 +85,7 @@ def unmix(pixels: Array, colours: Array, places: Sequence[Array | None], noise: 
     is_spare = np.array([place is None for place in places])
     weights, misfit = _solve(seen, colours, nearby | is_spare, is_spare, noise)
     weights[misfit > UNEXPLAINED + 2 * noise] = 0
-    return Mixtures(colours, rows, seen, weights, misfit, nearby, bool(noise))
+    return Mixtures(colours, rows, seen, weights, misfit, nearby, noise)
 
 
 def _solve(seen: Array, colours: Array, allowed: Array, is_spare: Array, noise: int) -> tuple[Array, Array]:

@@ -7,7 +7,7 @@ from nbretouch._imaging.masks import components, dilated, opened, within
 from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import distance, luma, rounded
 from nbretouch._vision.charts import Chart, Entry, Legend
-from nbretouch._vision.charts.colours import VIVID, commonest, is_grey, off_grey
+from nbretouch._vision.charts.colours import VIVID, commonest, is_grey, off_grey, without_specks
 
 from ...refusal import refusal
 from .bridging import completed
@@ -37,17 +37,21 @@ def under_legend(chart: Chart, legend: Legend) -> tuple[Array, Array, Array]:
         own
     ]
     swatches = chart.mask([_with_outline(chart, entry) for entry in legend.entries])[own]
-    rim = 2 + stroke // 2
+    rim = 2 + stroke // 2 + bool(chart.noise)
     frame = ~chart.mask([box.grown(-rim, -2 * rim), box.grown(-2 * rim, -rim)])[own] & legend.is_framed
 
     if legend.is_framed:  # what is stronger than the frame lets through is an entry that was not read
         swatches |= dilated((distance(seen, face) > _MOST_VEILED) & ~writing & ~swatches & ~frame, 2)
 
     under = (seen - face) / veil + ground
-    is_vivid = off_grey(rounded(under), ground) > VIVID + 8 * chart.noise
+    is_vivid = off_grey(rounded(under), ground) > VIVID + 1.6 * chart.noise / veil
     is_dark = distance(under, bare) > 70 + 8 * chart.noise
     is_grey_mark = opened(is_dark, 0, stroke) & ~is_vivid & ~writing & ~dilated(swatches | frame, 1)
     shows = (is_vivid & ~swatches) | is_grey_mark
+    if chart.noise:  # seen through the frame, what is left of compression looks five times as strong
+        shows = without_specks(shows & ~dilated(swatches | frame, 2), 3 * stroke**2)
+    if chart.plots:
+        shows &= chart.mask(chart.panels)[own]
     if shows.sum() < stroke and is_grey(face, ground):
         _refuse_if_opaque(chart, legend, seen, bare)
         return rounded(bare), face + veil * (bare - ground), writing | swatches | frame

@@ -5,7 +5,7 @@ import numpy as np
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.masks import components, dilated, eroded, opened, positions, stretches, within
 from nbretouch._imaging.pixels import Array
-from nbretouch._imaging.shades import rounded
+from nbretouch._imaging.shades import distance, rounded
 from nbretouch._vision.charts import Chart, Series
 from nbretouch._vision.charts.series import TRANSLUCENT
 
@@ -14,6 +14,7 @@ from .bridging import completed, is_unbroken, refuse_if_cut
 
 _SHARED_OUTLINES = "The outlines of that series cannot be told from those of the others."
 _FAINT_FILL = 0.4  # an opacity under which so much ground shows that it passes for an outline
+_LONGEST_MEETING, _MOST_MEETINGS = 14, 4  # the first is in stroke widths
 _TRACE = 0.015  # of a pixel: less than this of a series is rounding
 
 
@@ -84,11 +85,18 @@ def without_series(chart: Chart, series: Series, panel: Box) -> Array:
     weights[is_alone & (inside & (outline | is_solid))[where], layers.pen] = 0
     for other, theirs in others.items():
         if (dilated(theirs > 0.1, 2) & gone).any():
+            if chart.noise and series.opacity > TRANSLUCENT and not is_solid:
+                _refuse_if_smeared(own, theirs, chart.shape(other, panel), stroke)
             weights[:, other.index] = _uncovered(chart, panel, series, own, other, theirs, gone)[where]
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1)
     result = chart.pixels[crop].copy()
     bare = chart.backdrop(panel)[where]
     result[where] = rounded(weights @ mixtures.colours + (1 - weights.sum(axis=1, keepdims=True)) * bare)
+    if chart.noise:  # the ripples around it go too
+        backdrop = chart.backdrop(panel)
+        is_ripple = dilated(gone, 5) & inside & (distance(result, backdrop) < 8 * chart.noise)
+        is_ripple &= ~dilated(opened(rest > 0.05, 1), 1)
+        result[is_ripple] = backdrop[is_ripple]
     _mend_rules(chart, panel, result, gone & (rest < 0.05), amount(layers.pen) > 0.04, own + rest > 0.05)
     return result
 
@@ -109,6 +117,19 @@ def _refuse_if_stacked(chart: Chart, own: Array, rest: Array) -> None:
             "Other data is stacked on that series or hidden behind it, and would be moved or invented.",
             "Highlight another series instead, or draw the chart again.",
         )
+
+
+def _refuse_if_smeared(own: Array, theirs: Array, shape: str, stroke: int) -> None:
+    """Where thin marks meet, JPEG has mixed their colours. Only a short crossing can be made out."""
+    meetings = components(dilated(dilated(own > 0.5, 2) & (theirs > 0.3), stroke))[1]
+    markers = [opened(amount > 0.3, stroke) for amount in (own, theirs)]
+    if shape == "line":
+        is_long = any(max(box.size) > _LONGEST_MEETING * stroke for box in meetings)
+        is_mixed = is_long or (dilated(markers[0], 2) & markers[1]).any()
+    else:
+        is_mixed = shape == "points" and len(meetings) > _MOST_MEETINGS
+    if is_mixed:
+        raise refusal("Compression has mixed its colour with that of the series it touches.", "Use a PNG.")
 
 
 def _outline(chart: Chart, pen: Array, edging: Array, own: Array, rest: Array, is_solid: bool) -> Array:
