@@ -92,7 +92,7 @@ def characters_in(strip: Array, scale: Scale, fixed_pitch: float | None) -> Char
     best, scores = guesses(resized(strip, (steps * _STEP, scale.height)))
 
     # A character is a run of equal guesses.
-    starts = np.flatnonzero(np.diff(best, prepend=-1))
+    starts = np.flatnonzero(np.diff(best, prepend=-2))
     ends = np.append(starts[1:], len(best))
     written = best[starts] != 0
     text = "".join(RECOGNISER.alphabet[index] for index in best[starts])
@@ -106,15 +106,22 @@ def _guessed(strip: Array) -> tuple[Array, Array]:
     """The likeliest character at each step, and how likely it is."""
     best, scores = np.empty(0, int), np.empty(0)
     for left in range(0, max(strip.shape[1] - _OVERLAP, 1), _LONGEST - _OVERLAP):
-        odds = RECOGNISER(strip[:, left : left + _LONGEST])
-        new, start = odds.argmax(1), left // _STEP
-        new[(new == 0) & (odds[:, -1] > _LIKELY_SPACE)] = odds.shape[1] - 1
+        (likely,), in_doubt, (full,) = RECOGNISER(strip[:, left : left + _LONGEST])
+        (new, new_scores), start = _likeliest(likely), left // _STEP
+        new[in_doubt], new_scores[in_doubt] = _likeliest(full)
         # Two runs meet near the middle of their overlap, at a step on which they agree.
         shared = len(best) - start
         seam = min(range(shared), key=lambda i: (best[start + i] != new[i], abs(i - shared / 2)), default=0)
         best = np.append(best[: start + seam], new[seam:])
-        scores = np.append(scores[: start + seam], odds[np.arange(len(new)), new][seam:])
+        scores = np.append(scores[: start + seam], new_scores[seam:])
     return best, scores
+
+
+def _likeliest(odds: Array) -> tuple[Array, Array]:
+    """A place in the alphabet for each step, with -1 for the space, and its odds."""
+    best = odds.argmax(1)
+    best[(best == odds.shape[1] - 1) | ((best == 0) & (odds[:, -1] > _LIKELY_SPACE))] = -1
+    return best, odds[np.arange(len(best)), best]
 
 
 guesses = Remembered(_guessed, 4096)

@@ -14,7 +14,7 @@ from nbretouch._core.geometry import Box
 from nbretouch._imaging.masks import extent, outline_box
 from nbretouch._imaging.pixels import Array, Pixels, bounds, size_of
 
-from .networks import DETECTOR, resized
+from .networks import DETECTOR, SCENE_DETECTOR, resized
 from .patch import LinePatch, joined, merged
 from .survey import Area
 
@@ -179,7 +179,7 @@ def _heat_of_writing(pixels: Array) -> Array:
     padded = cv2.copyMakeBorder(
         pixels, y // 2, y - y // 2, x // 2, x - x // 2, cv2.BORDER_CONSTANT, value=ground
     )
-    return np.asarray(DETECTOR(padded)[0][y // 2 :, x // 2 :])
+    return DETECTOR(padded)[0][0, 0, y // 2 :, x // 2 :]
 
 
 def _heat_of_scenery(pixels: Array) -> Array:
@@ -189,7 +189,7 @@ def _heat_of_scenery(pixels: Array) -> Array:
     padded = cv2.copyMakeBorder(pixels, 0, below, 0, -width % _STRIDE, cv2.BORDER_REPLICATE)
     caption = _caption()[:, : padded.shape[1]]
     padded[-_CAPTION_HEIGHT:, : caption.shape[1]] = caption
-    return np.asarray(DETECTOR(padded)[0])
+    return np.asarray(SCENE_DETECTOR(padded)[0][0, 0])
 
 
 @functools.cache

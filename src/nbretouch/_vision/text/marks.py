@@ -182,8 +182,12 @@ def _marks(strip: Array) -> tuple[Array, list[float]]:
         marks[:, cv2.dilate(covers, np.ones((1, 5), np.uint8))[0] > 0] = 0
 
     # Rules are taken out only near the top and bottom: through the middle, small letters blur into one.
-    rules = cv2.morphologyEx(marks, cv2.MORPH_OPEN, np.ones((1, 2 * height + 1), np.uint8))
-    rules[round(0.25 * height) : round(0.68 * height)] = 0
+    may_be_rule = np.count_nonzero(marks, axis=1) >= min(height, width)
+    may_be_rule[round(0.25 * height) : round(0.68 * height)] = False
+    rules = np.zeros_like(marks)
+    if may_be_rule.any():
+        length = np.ones((1, 2 * height + 1), np.uint8)
+        rules[may_be_rule] = cv2.morphologyEx(marks[may_be_rule], cv2.MORPH_OPEN, length)
     faint = (contrast[middle] > _FAINTEST_RULE).all(0) & ~marks[middle].any(0)
     through = (faint | (marks.mean(0) > 0.85)).view(np.uint8)[None]
     walls = np.flatnonzero(cv2.morphologyEx(through, cv2.MORPH_TOPHAT, np.ones((1, 3 + height // 16 * 2))))

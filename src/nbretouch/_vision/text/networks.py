@@ -6,6 +6,7 @@ RapidOCR itself is never imported: that is slow, and it may log and download.
 import importlib.metadata
 import os
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +14,19 @@ import cv2
 import numpy as np
 
 from nbretouch._core import threads
-from nbretouch._imaging.pixels import Array
+from nbretouch._imaging.pixels import Array, with_alpha
 
+from . import shortcuts
 from .onnx_files import OnnxFile
 
 
 class Network:
     """Loads on first use. Each run takes one core, so that pieces of a picture can be read side by side."""
 
-    def __init__(self, name: str, *, reads_strips: bool = False) -> None:
-        self._name, self._reads_strips = name, reads_strips
+    def __init__(
+        self, name: str, feed: Callable[[Array], Array], *changes: Callable[[OnnxFile], None]
+    ) -> None:
+        self._name, self._feed, self._changes = name, feed, changes
         self._session: Any = None
         self.alphabet: list[str] = []
         self._new_lock()
@@ -47,21 +51,24 @@ class Network:
                 f"rapidocr/models/{self._name}.onnx"
             )
             model = OnnxFile(Path(str(path)).read_bytes())
-            if self._reads_strips:
-                model.allow_lower_input()
-            model.use_whole_numbers()
+            for change in (*self._changes, shortcuts.multiply_in_bytes):
+                change(model)
             session = onnxruntime.InferenceSession(bytes(model), options, providers=["CPUExecutionProvider"])
             characters = session.get_modelmeta().custom_metadata_map.get("character", "").splitlines()
             self.alphabet = ["", *characters, " "]  # "" is the blank between two characters
             self._session = session
 
-    def __call__(self, rgb: Array) -> Array:
+    def __call__(self, rgb: Array) -> list[Array]:
         self.load()
-        planes = rgb.transpose(2, 0, 1)[None, ::-1].astype(np.float32, order="C")  # trained on BGR
-        planes /= 127.5
-        planes -= 1
-        output: Array = self._session.run(None, {"x": planes})[0][0]
-        return output
+        outputs: list[Array] = self._session.run(None, {"x": self._feed(rgb)[None]})
+        return outputs
+
+
+def _planes(rgb: Array) -> Array:
+    planes = rgb.transpose(2, 0, 1)[::-1].astype(np.float32, order="C")  # trained on BGR
+    planes /= 127.5
+    planes -= 1
+    return planes
 
 
 def resized(pixels: Array, size: tuple[int, int]) -> Array:
@@ -71,10 +78,11 @@ def resized(pixels: Array, size: tuple[int, int]) -> Array:
     return cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR)
 
 
-DETECTOR = Network("PP-OCRv6_det_small")
-RECOGNISER = Network("PP-OCRv6_rec_small", reads_strips=True)
+DETECTOR = Network("PP-OCRv6_det_small", _planes)
+SCENE_DETECTOR = Network("PP-OCRv6_det_small", with_alpha, shortcuts.convolve_in_bytes)
+RECOGNISER = Network("PP-OCRv6_rec_small", _planes, shortcuts.allow_lower_strips, shortcuts.rank_likely_first)
 
 
 def load_early() -> None:
-    """Start loading both networks, and return at once. A failure is raised by the reading that needs them."""
+    """Start loading what a page needs, and return at once. A failure is raised by the next reading."""
     threads.start(threads.each, Network.load, [RECOGNISER, DETECTOR], 1)
