@@ -26,9 +26,12 @@ from .replaying import covers_it_lacks, for_request, with_covers
 from .request import EditRequest, Request
 
 if TYPE_CHECKING:
+    from .parts import Original
     from .prepare import Prepared
 
 _WAITING = Progress("Waiting for another kernel that is making the same request")
+_HEAD_START = 0.05
+"""Seconds for a request to leave, before the scan of the rest takes every core."""
 
 
 async def run(request: Request, caller: Caller) -> StoredResult:
@@ -97,9 +100,13 @@ async def _scanning_the_rest(request: Request, prepared: "Prepared") -> AsyncIte
     """Read what did not leave while the model works. Finishing then finds that reading remembered."""
     from .covers import covers_in
 
+    async def scan(request: EditRequest, original: "Original") -> None:
+        await asyncio.sleep(_HEAD_START)
+        await compute(None, covers_in, request, 1, original.pixels)
+
     original, scanning = prepared.held.value, None
     if isinstance(request, EditRequest) and original and not prepared.plan.is_scanned:
-        scanning = asyncio.ensure_future(compute(None, covers_in, request, 1, original.pixels))
+        scanning = asyncio.ensure_future(scan(request, original))
     try:
         yield
         if scanning:

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import compress, pairwise, product
 
 import cv2
@@ -19,7 +19,7 @@ from .patch import LinePatch, joined, merged
 from .survey import Area
 
 # On a tile that fits the processor's cache the detector is about three times as fast per pixel.
-_TILE, _SCENE_TILE = (576, 16), (400, 12)  # a side, and the margin around it
+_TILE, _SCENE_TILE = (576, 16), (480, 12)  # a side, and the margin around it
 _STRIDE = 32  # the detector takes sides that are multiples of this
 _TEXT, _SURE = 0.3 * 255, 0.5 * 255  # levels of heat: part of a line, and a line's average
 _HINT = 12  # the heat that text too small for the coarse look still gives
@@ -27,14 +27,14 @@ _COARSE, _LARGE_SCENE = 0.65, 400 * 400  # a share of the scale, and the pixels 
 _SMALLEST_SCENE, _CAPTION_HEIGHT = 100, 18
 _REACH = 10  # how far a line may run on beyond a piece of it, in line heights
 _EASY_HEIGHT = 20  # of a line, for the detector
+_ALL = np.ones((1, 1), bool)  # the cells of an area that is wanted whole
 
 
 def detect(rgb: Pixels, areas: list[Area]) -> list[LinePatch]:
     # The edges of tiles and areas cut the lines that are slanted or lie on a photo.
     scenery = sum(area.cells.mean() * area.box.area for area in areas if area.is_scene)
-    areas = _narrowed(rgb, areas)
+    areas, in_scenes = _narrowed(rgb, areas)
     written: list[LinePatch] = []
-    in_scenes: list[LinePatch] = []
     for area, found in zip(areas, _patches_in(rgb, areas), strict=True):
         (in_scenes if area.is_scene else written).extend(found)
     patches = merged(written, in_scenes)
@@ -48,24 +48,33 @@ def detect(rgb: Pixels, areas: list[Area]) -> list[LinePatch]:
 def area_of(rgb: Pixels, patch: LinePatch) -> Area:
     """For a closer look at what seemed to be a plain line, and may be several smaller ones."""
     box = patch.box.grown(patch.box.height // 2, 2).clipped(bounds(rgb))
-    return Area(box, np.ones((1, 1), bool), min(2 * _EASY_HEIGHT / box.height, 1.25))
+    return Area(box, _ALL, min(2 * _EASY_HEIGHT / box.height, 1.25))
 
 
-def _narrowed(rgb: Pixels, areas: list[Area]) -> list[Area]:
-    """Large scenes are cut down to the parts in which a coarser look shows any hint of text."""
+def _narrowed(rgb: Pixels, areas: list[Area]) -> tuple[list[Area], list[LinePatch]]:
+    """Large scenes get a coarser look. It gives their large lines, and the parts that hint at small ones."""
     is_large = [area.is_scene and area.box.area * area.scale**2 > _LARGE_SCENE for area in areas]
     coarse = [area._replace(scale=_COARSE * area.scale) for area in compress(areas, is_large)]
-    hints = [
-        Area(
-            box.clipped(bounds(rgb)),
-            np.ones((1, 1), bool),
-            min(heat.area.scale / _COARSE, scale),
-            is_scene=True,
-        )
-        for heat in _heat_maps(rgb, coarse)
-        for box, scale in heat.hints()
-    ]
-    return [area for area, large in zip(areas, is_large, strict=True) if not large] + hints
+    closer = [area for area, large in zip(areas, is_large, strict=True) if not large]
+    lines: list[LinePatch] = []
+    for heat in _heat_maps(rgb, coarse):
+        closer += _pooled(heat.take_hints(bounds(rgb)))
+        lines += heat.patches()
+    return closer, lines
+
+
+def _pooled(areas: Iterable[Area]) -> list[Area]:
+    """Areas of one scale are joined where one look at both is less work than a look at each."""
+    pooled: list[Area] = []
+    for area in areas:
+        for index, other in enumerate(pooled):
+            both = Box.around([area.box, other.box])
+            if area.scale == other.scale and both.area < area.box.area + other.box.area:
+                pooled[index] = other._replace(box=both)
+                break
+        else:
+            pooled.append(area)
+    return pooled
 
 
 def _heat_maps(rgb: Pixels, areas: list[Area]) -> list["_HeatMap"]:
@@ -92,7 +101,7 @@ def _window(rgb: Pixels, piece: LinePatch) -> Area:
     height = piece.box.height
     along = piece._replace(box=piece.box.grown(_REACH * height, height))
     box = outline_box(along.corners).clipped(bounds(rgb))
-    return Area(box, np.ones((1, 1), bool), min(_EASY_HEIGHT / height, 1.5), is_scene=True)
+    return Area(box, _ALL, min(_EASY_HEIGHT / height, 1.5), is_scene=True)
 
 
 def _extends(line: LinePatch, piece: LinePatch) -> bool:
@@ -129,14 +138,17 @@ class _HeatMap:
         heat = (_heat_of_scenery if is_scenery else _heat_of_writing)(self.pixels[seen.slices])
         self.heat[tile.slices] = 255 * heat[tile.moved(-seen.left, -seen.top).slices]
 
-    def hints(self) -> Iterator[tuple[Box, float]]:
-        """Each place that is at all warm, with room around it, and the scale at which to look there."""
+    def take_hints(self, whole: Box) -> Iterator[Area]:
+        """Each warm place that is too slim to judge at this scale, with room around it. It is cleared."""
         warm = cv2.dilate((self.heat > _HINT).view(np.uint8), np.ones((1, 41), np.uint8))
-        for x, y, w, h, area in cv2.connectedComponentsWithStats(warm)[2][1:].tolist():
-            thickness = area / w
-            box = Box(x, y, x + w, y + h).grown(round(2 * thickness), round(8 + thickness))
-            scale = self.area.scale
-            yield box.scaled(1 / scale).moved(*self.area.box[:2]), scale * max(_EASY_HEIGHT / thickness, 1)
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(warm)
+        for label, (x, y, w, h, area) in enumerate(stats[1:].tolist(), 1):
+            if (thickness := area / w) < _EASY_HEIGHT:
+                box, scale = Box(x, y, x + w, y + h), self.area.scale
+                self.heat[box.slices][labels[box.slices] == label] = 0
+                box = box.grown(round(2 * thickness), round(8 + thickness)).scaled(1 / scale)
+                scale *= min(_EASY_HEIGHT / thickness, 1 / _COARSE)
+                yield Area(box.moved(*self.area.box[:2]).clipped(whole), _ALL, scale, is_scene=True)
 
     def patches(self) -> Iterator[LinePatch]:
         zoom = np.divide(self.area.box.size, self.heat.shape[::-1])

@@ -55,7 +55,11 @@ class Reader:
     """Reads parts of one picture. Readers of equal pictures share what they have read."""
 
     def __init__(self, pixels: Pixels) -> None:
-        self._pixels, self._progress = pixels, _progress_of(pixels)
+        self._pixels = pixels
+
+    @functools.cached_property
+    def _progress(self) -> _PartlyRead:
+        return _progress_of(self._pixels)
 
     @functools.cached_property
     def rgb(self) -> Array:

@@ -12,6 +12,7 @@ from nbretouch._imaging.pixels import Array, bounds, warped
 from .characters import CAREFUL, QUICK, Characters, characters_in
 from .line import Line
 from .marks import LineMarks
+from .networks import resized
 from .patch import LinePatch
 
 _LEGIBLE, _CLEAR = 0.5, 0.85  # mean confidence
@@ -21,6 +22,9 @@ _UNSURE = 0.6  # the confidence of one character
 _SURE_SYMBOL = 0.9  # a lone character that is less sure is an icon
 _WORDS_OF_ONE = "0123456789aAI.,:;=\"'-_()"  # never taken for icons
 _LONE, _SHORTEST_LABEL = 1.0, 1.3  # widths, in heights of the strip
+_AMPLE_HEIGHT = (
+    96  # pixels; a strip of twice this or more is reduced, or its marks take longer than its reading
+)
 _LARGEST_ICON = 48  # pixels; something larger may have words within it
 _SKIPPED, _SKIPPED_AT_END = 1.0, 0.6  # room without a character, in heights of the strip
 
@@ -41,7 +45,8 @@ def recognise(rgb: Array, patch: LinePatch) -> list[Line]:
 
 def read_patch(rgb: Array, patch: LinePatch) -> Recognised:
     patch = patch if patch.is_plain else _tightened(rgb, patch)
-    strip = _cut(rgb, patch)
+    strip, zoom = _cut(rgb, patch), max(patch.box.height // _AMPLE_HEIGHT, 1)
+    strip = resized(strip, (max(patch.box.width // zoom, 1), patch.box.height // zoom)) if zoom > 1 else strip
     marks = LineMarks(strip)
     found = characters_in(strip, QUICK, marks.fixed_pitch)
     # Text that is upside down reads poorly, or well but only in parts.
@@ -63,12 +68,12 @@ def read_patch(rgb: Array, patch: LinePatch) -> Recognised:
     else:
         found, unread_words = _mended(strip, marks, found)
     found = found.without_unsure_spaces(marks.is_gap)
-    unread = [_placed(Box(left, 0, right, marks.height), patch) for left, right in unread_words]
+    unread = [_placed(Box(left, 0, right, marks.height).scaled(zoom), patch) for left, right in unread_words]
     if found.confidence < _LEGIBLE or (found.worth < _LEAST_WORTH and unread):
         return Recognised([], unread, is_complete=False)
     whole, lines = bounds(rgb), []
     for text, boxes in marks.items(found.text, found.centres):
-        letters = tuple(_placed(box, patch).clipped(whole) for box in boxes)
+        letters = tuple(_placed(box.scaled(zoom), patch).clipped(whole) for box in boxes)
         columns = tuple((letter.left, letter.right) for letter in letters)
         lines.append(Line(text, Box.around(letters), columns, letters if patch.angle else ()))
     is_complete = not unread and found.confidence >= _CLEAR

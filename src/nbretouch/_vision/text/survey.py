@@ -64,7 +64,8 @@ def survey(rgb: Array) -> tuple[list[LinePatch], list[Area]]:
         elif w > 10 and h > 3:  # anything slimmer is a rule or a speck
             busy.append(Area(box, cells, overview, is_scene=True))
 
-    if sum(area.box.area + _RUN_COST / overview**2 for area in busy) >= whole.area and not is_flat(rgb):
+    is_page = is_flat(rgb)
+    if sum(area.box.area + _RUN_COST / overview**2 for area in busy) >= whole.area and not is_page:
         everything = np.zeros(edges.shape, bool)  # a photo: one pass is cheaper than a pass for each crumb
         for area in busy:
             everything[area.box.scaled(1 / _CELL).slices] |= area.cells
@@ -72,13 +73,27 @@ def survey(rgb: Array) -> tuple[list[LinePatch], list[Area]]:
 
     clumps = Clumps(np.concatenate(fine), _CELL)
     allowed = labels > 0
-    for area in [] if is_flat(rgb) else busy:  # a large picture has thousands of clumps, and no plain line
+    for area in [] if is_page else busy:  # a large picture has thousands of clumps, and no plain line
         if min(area.box.size) > 2 * _TALLEST_WORD:
             allowed[area.box.scaled(1 / _CELL).slices] &= ~area.cells
     plain = list(clumps.plain_lines(rgb, allowed))
     rest = cv2.dilate(_coarse(clumps.is_open.take(clumps.labels).view(np.uint8)), _BRIDGE).view(bool)
     parts = [part for area in written + busy for part in _parts(area, rest, whole)]
+    parts = parts if is_page else _with_crumbs(parts)
     return plain, parts + _headlines(labels, stats, rest, whole, overview)
+
+
+def _with_crumbs(areas: list[Area]) -> list[Area]:
+    """A scene takes in the smaller ones within its box, since the detector passes over them anyway."""
+    scenes: list[Area] = []
+    for area in sorted((area for area in areas if area.is_scene), key=lambda area: -area.box.area):
+        if around := next((scene for scene in scenes if area.box.clipped(scene.box) == area.box), None):
+            around.cells[area.box.moved(-around.box.left, -around.box.top).scaled(1 / _CELL).slices] |= (
+                area.cells
+            )
+        else:
+            scenes.append(area)
+    return [area for area in areas if not area.is_scene] + scenes
 
 
 def _parts(area: Area, wanted: Array, whole: Box) -> Iterator[Area]:
