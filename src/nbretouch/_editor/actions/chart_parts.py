@@ -21,7 +21,7 @@ from nbretouch._vision.scene.nodes import Node
 from ..language.clauses import Step
 from ..page import Page
 from ..painting.charts.grids import without_grid
-from ..painting.charts.legends import VEIL, under_legend
+from ..painting.charts.legends import VEIL, under_legend, with_outline
 from ..painting.charts.series import without_series
 from ..refusal import refusal
 from .charts import charts_on, series_of
@@ -152,7 +152,9 @@ def _blank(page: Page, nodes: list[SeriesNode], legend: Legend, gone: list[Entry
         pixels = mixtures.repainted(colours, own)
     letters = dilated(mixtures.amount(chart.layers.pen)[own] > 0.05, 1 + chart.noise // 3)
     for entry in gone:
-        hole = (letters & chart.mask([entry.label.grown(2)])[own]) | chart.mask([entry.swatch.grown(2)])[own]
+        hole = (letters & chart.mask([entry.label.grown(2)])[own]) | chart.mask([with_outline(chart, entry)])[
+            own
+        ]
         pixels = fill_in(pixels, hole, chart.noise)
         page.report(cleared=[entry.box])
     _draw(page, chart, legend.box, pixels)

@@ -18,7 +18,7 @@ from nbretouch._imaging.colours import (
     rgb_of,
     shaded,
 )
-from nbretouch._imaging.masks import extent, within
+from nbretouch._imaging.masks import extent, opened, within
 from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import close_to, distance, luma, mix
 from nbretouch._vision.charts import Chart, Legend, may_be_figure
@@ -149,7 +149,7 @@ def _refuse_if_muddled(chart: Chart) -> None:
 
 def _is_on_marks(chart: Chart, legend: Legend) -> bool:
     """Whether a swatch has bars or areas right behind it, which show through if it is translucent."""
-    vivid = off_grey(chart.pixels, chart.ground) > 2 * VIVID
+    vivid = opened(off_grey(chart.pixels, chart.ground) > 2 * VIVID, chart.stroke)
     rings = (chart.mask([it.swatch.grown(4)]) & ~chart.mask([it.swatch.grown(2)]) for it in legend.entries)
     return not legend.is_framed and any(vivid[ring].mean() > 0.15 for ring in rings)
 
@@ -268,9 +268,12 @@ def use_palette(page: Page, step: Step) -> str:
                 "cannot keep apart."
             )
         _refuse_if_misread(chart)
-        _change(
-            page, chart, [chart.box], dict(zip(_in_legend_order(chart), map(np.array, palette), strict=False))
-        )
+        # A black line is safe as it is, and cannot be told from the text for sure.
+        pen = chart.layers.mixtures.colours[chart.layers.pen]
+        order = [
+            index for index in _in_legend_order(chart) if distance(chart.series[index].colour, pen) > _ALIKE
+        ]
+        _change(page, chart, [chart.box], dict(zip(order, map(np.array, palette), strict=False)))
     name = step.option or "Okabe and Ito's colour-blind-safe"
     return f"gave the series {name} colours"
 

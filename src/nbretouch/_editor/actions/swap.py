@@ -16,6 +16,7 @@ from nbretouch._imaging.masks import (
     eroded,
     extent,
     filled,
+    is_convex,
     opened,
     outline_box,
     outlines,
@@ -40,6 +41,7 @@ from .things import is_photograph, swap_in_photograph
 _SOLID_NOUNS = ("bar", "column", "slice", "wedge", "area", "shape")
 _SHAPE_NOUNS = (*_SOLID_NOUNS, *THIN_NOUNS, "dot", "point", "marker", "series")
 _LEAST_BRAND = 0.0006  # of the page; a colour that covers less is only that of some icon
+_INK = 120  # the brightest channel of a colour that ordinary text can have
 _SAME_FAMILY = 17  # degrees of hue
 
 
@@ -178,23 +180,35 @@ def _swap(page: Page, source: Array, area: Box, named: Colour | None, colour: Co
         if noun in ("brand", "accent", "accents") and (main := _of_buttons(source, family, vivid)):
             family = [*main, *family]
     if not noun.startswith(_SHAPE_NOUNS) and page.region is None and not allowed.all():
-        own = close_to(source, family[0], 50)  # a button may reach a little way over a photograph's edge
-        allowed |= dilated(dilated(opened(own & allowed, 2), unit) & own & ~eroded(~allowed, unit // 2), 1)
+        allowed |= _buttons_across(close_to(source, family[0], 50), allowed, unit)
     if noun == "background":
         allowed &= _grounds(source, family, allowed, unit)
     exchange(page, source, area, family, colour, allowed)
     return f"changed {as_hex(rgb_of(family[0]))}{' and similar colours' * (len(family) > 1)} to {colour.name}"
 
 
+def _buttons_across(own: Array, allowed: Array, unit: int) -> Array:
+    """What lies over a photograph's edge, of the things in this colour that stand beside it."""
+    standing = opened(own & allowed, 2)
+    mask = dilated(standing, unit) & own & ~eroded(~allowed, unit // 2)
+    for shape in outlines(own):
+        box = outline_box(shape)
+        if min(box.size) > 2 * unit and standing[box.slices].mean() > 0.2 and is_convex(shape):
+            mask[box.slices] |= filled([shape], box)
+    return dilated(mask, 1)
+
+
 def _brand_colour(source: Array, vivid: list[Array], allowed: Array) -> Array:
-    """The strong colour that is in most parts of the page, and of those the largest."""
+    """The strong colour that is in most parts of the page. The corner with the logo counts for several."""
     step = 1 + min(source.shape[:2]) // 500
     small = np.ascontiguousarray(source[::step, ::step])
 
     def presence(colour: Array) -> float:
         own = close_to(small, colour, 30) & allowed[::step, ::step]
+        own = opened(own, 2) if colour.max() < _INK else own  # body text is often a dark blue
         cells = cv2.resize(own.astype(np.float32), (12, 12), interpolation=cv2.INTER_AREA)
-        return float((cells[cells > 0.002] ** 0.5).sum() * saturation(colour) ** 0.5)
+        votes = np.where(cells > 0.002, cells**0.4, 0)
+        return float((votes.sum() + 3 * votes[0, :3].max()) * min(saturation(colour), 150))
 
     return max(vivid, key=presence)
 

@@ -24,6 +24,7 @@ _HUE_SLACK = 13  # degrees by which the tints and shades of one colour differ
 _WHOLE = 100  # stands for all of a colour, in amounts that are kept as bytes
 _FEWEST_IN_A_LINE = 30  # pixels
 _RIPPLE = 5  # levels of brightness that JPEG leaves around a stroke
+_COOL_GREY = 2  # levels: the palest greys of a page often lean further towards its brand than the rest
 _PURITY = 0.68  # of the colour's own saturation; slate grey has less of blue's
 
 
@@ -142,10 +143,12 @@ def _members(pixels: Array, family: list[Array], noise: int) -> Array:
     table = np.zeros(256, np.uint8)
     for colour in family:
         table[hue_gap(2 * np.arange(256), hue_of(colour)) <= _HUE_SLACK] = 1
-    as_tint = min(float(saturation(colour) / (255 - colour.min())) for colour in family)
+    # A dull shade's tints would be any cool or warm grey.
+    strong = [colour for colour in family if saturation(colour) > 0.7 * saturation(family[0])]
+    as_tint = min(float(saturation(colour) / (255 - colour.min())) for colour in strong or family)
     as_shade = min(float(saturation(colour) / colour.max()) for colour in family)
     purity = _PURITY - noise / 30
-    is_tint = spread > cv2.convertScaleAbs(cv2.bitwise_not(least), alpha=purity * as_tint)
+    is_tint = spread > cv2.convertScaleAbs(cv2.bitwise_not(least), alpha=purity * as_tint, beta=_COOL_GREY)
     is_shade = (spread > cv2.convertScaleAbs(most, alpha=purity * as_shade)) & (spread > 30)
     return np.asarray(cv2.LUT(hues, table).view(bool) & (spread > 3 + 2 * noise) & (is_tint | is_shade))
 

@@ -13,6 +13,7 @@ from nbretouch._vision.scene.ground import fit_gradient
 
 _MOST_SURFACES = 8
 _SMALLEST = 2.5  # units a side
+_LARGE_FRAME = 16  # units a side
 _TALLEST_WORD = 12  # units
 _MOST_GROUND = 0.22  # of a small photograph may have the colour that is around it
 _EDGE_PERCENTILE = 30  # a frame shows along all but this much of its side
@@ -223,4 +224,30 @@ def _cards(crop: Array, surfaces: list[Array], unit: int) -> Array:
             if box.height > 2.5 * unit and box.width > 6 * unit and cv2.contourArea(shape) > 0.93 * box.area:
                 is_blank = close_to(crop[box.grown(-unit).slices], colour, 40).all()
                 cards += [shape] if box.width < crop.shape[1] and not is_blank else []
-    return dilated(filled(cards, bounds(crop)), 1)
+    return dilated(filled(cards, bounds(crop)), 1) | _page_within(crop, surfaces, unit)
+
+
+def _is_square_cut(shape: Array) -> bool:
+    """Whether most of an outline is long level or upright edges."""
+    steps = np.abs(np.diff(shape[:, 0], axis=0, append=shape[:1, 0]))
+    lengths = steps.max(axis=1)
+    return bool(lengths[(steps.min(axis=1) == 0) & (lengths > 20)].sum() > 0.65 * lengths.sum())
+
+
+def _page_within(crop: Array, surfaces: list[Array], unit: int) -> Array:
+    """Where the frame has run on over the page: much of it is quite flat, as no sky is, and is written on."""
+    mask = np.zeros(crop.shape[:2], bool)
+    pale = [colour for colour in surfaces if colour.min() > 230]
+    if min(mask.shape) < _LARGE_FRAME * unit or _is_surface(crop[::4, ::4], pale, 0.5).mean() < 0.1:
+        return mask
+    flat = _is_surface(crop, pale, 0.5)
+    page = _is_surface(crop, pale, 24)
+    for shape in outlines(opened(page, 1)):
+        box = outline_box(shape)
+        if box.area > (_LARGE_FRAME * unit / 2) ** 2 and _is_square_cut(shape):
+            body = filled([shape], box)
+            marks = body & ~page[box.slices]
+            is_written = marks.any() and opened(marks, unit // 2).sum() < 0.8 * marks.sum()
+            if is_written and flat[box.slices][body].mean() > 0.6:
+                mask[box.slices] |= body & ~dilated(opened(marks, unit), 1)
+    return mask

@@ -307,7 +307,8 @@ class Chart:
         reach = dilated(core | overlaps, spread if series.opacity > TRANSLUCENT else 2 * spread)
         for legend in (legend for legend in self.legends if legend.is_framed):  # data shows faintly through
             part = within(legend.box, self.box)
-            reach[part] = dilated(off_grey(self.pixels[part], legend.face) > 3 + self.noise, 1)
+            face = legend.face if is_grey(legend.face, self.ground) else self.ground
+            reach[part] = dilated(off_grey(self.pixels[part], face) > 3 + self.noise, 1)
             reach &= ~self.mask([entry.swatch.grown(1) for entry in legend.entries])
         for legend in (legend for legend in self.legends if not legend.is_framed):  # and under swatches
             for part in (within(entry.swatch.grown(2), self.box) for entry in legend.entries):

@@ -63,7 +63,7 @@ def find_legends(pixels: Array, lines: Sequence[Line], noise: int) -> list[Legen
         options = (_legend(pixels, part, lines, noise) for part in parts)
         whole = next(options)
         legend = whole if whole.is_framed else next((one for one in options if one.is_framed), whole)
-        if legend.is_framed or (len(group) > 1 and _is_orderly(group)):
+        if legend.is_framed or (len(group) > 1 and _is_orderly(group) and not _is_scribble(pixels, group)):
             legends.append(legend)
     # A framed legend whose columns stand far apart is found once for each.
     legends = list({legend.box: legend for legend in legends}.values())
@@ -101,6 +101,15 @@ def _is_orderly(entries: list[Entry]) -> bool:
     )
 
 
+def _is_scribble(pixels: Array, entries: list[Entry]) -> bool:
+    """Whether the labels are jagged lines, which are read as a few coloured letters."""
+    crops = [(pixels[entry.label.slices], entry.face) for entry in entries if len(entry.name) <= 3]
+    return len(crops) == len(entries) and all(
+        (off_grey(crop, face) > 2 * VIVID).sum() > 0.5 * (distance(crop, face) > 90).sum()
+        for crop, face in crops
+    )
+
+
 def _holds(outer: Legend, inner: Legend) -> bool:
     return outer.box.area > inner.box.area == inner.box.clipped(outer.box).area
 
@@ -132,6 +141,8 @@ def _labels(pixels: Array, line: Line) -> Iterator[Line]:
         indices = np.flatnonzero((middles >= start) & (middles < end)).tolist()
         if indices and indices[0] and re.fullmatch(r"[^\WoO0]\w", line.text[indices[0] - 1 : indices[0] + 1]):
             indices.insert(0, indices[0] - 1)  # reading spreads a word's first letter over the gap before it
+        if indices and re.fullmatch(r"[^\W\d][a-z]", line.text[indices[-1] : indices[-1] + 2]):
+            indices.append(indices[-1] + 1)  # and its last over the gap after it
         while (
             indices
             and line.text[indices[0]] in " -—–_=·•●■□口日*.+"
@@ -298,7 +309,11 @@ def _in_column(pixels: Array, entry: Entry, group: list[Entry]) -> Entry:
 def _is_title(box: Box, above: Box, height: int) -> bool:
     is_centred = abs(box.left + box.right - above.left - above.right) < 3 * height
     is_placed = above.top < box.bottom <= above.bottom + 1 and box.height < 1.7 * height
-    return is_placed and (is_centred or abs(box.left - above.left) < height) and box.width < 2 * above.width
+    return (
+        is_placed
+        and (is_centred or -2 * height < box.left - above.left < height)
+        and box.width < 2 * above.width
+    )
 
 
 def _frame(pixels: Array, content: Box, height: int, title: Box, least: int) -> Box | None:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
+import cv2
 import numpy as np
 
 from nbretouch._core.geometry import Box
@@ -47,7 +49,7 @@ def measure_plot(pixels: Array, box: Box, paper: Array, covered: Sequence[Box], 
     crop, stroke = pixels[box.slices], stroke_width(pixels)
     ground = _ground(crop, paper, stroke)
     marked = ~close_to(crop, ground, 1 + noise)
-    hidden = dilated(off_grey(crop, ground) > 12 + noise, 1) | opened(marked, stroke + 1)
+    hidden = dilated(off_grey(crop, ground) > 12 + noise, 1) | _fills(crop, ground, marked, stroke)
     for legend in covered:
         hidden[within(legend, box)] = True
     sides = crop, crop[::-1], crop.swapaxes(0, 1), crop.swapaxes(0, 1)[::-1]
@@ -57,10 +59,10 @@ def measure_plot(pixels: Array, box: Box, paper: Array, covered: Sequence[Box], 
             width * _is_strong(side, ground)
             for width, side in ((top, sides[0]), (left, sides[2]), (right, sides[3]))
         )
-    if not (left or right) and len(level := _rules(crop, marked, hidden, ground, stroke)) > 2:
+    if not right and len(level := _rules(crop, marked, hidden, ground, stroke)) > 2:
         # The outermost lines of a bare grid are not axes.
         top = top if level[0].start > 1 or _alike(level[0], level) < 3 else 0
-        bottom = bottom if level[-1].end < box.height - 1 or _alike(level[-1], level) < 3 else 0
+        bottom = bottom if left or level[-1].end < box.height - 1 or _alike(level[-1], level) < 3 else 0
     inner = Box(box.left + left, box.top + top, box.right - right, box.bottom - bottom)
     for side in box.without(
         Box(*(edge + (edge != old) * way for edge, old, way in zip(inner, box, (1, 1, -1, -1), strict=True)))
@@ -111,6 +113,17 @@ def _ground(crop: Array, paper: Array, stroke: int) -> Array:
     return commonest(greys) if len(greys) else paper
 
 
+def _fills(crop: Array, ground: Array, marked: Array, stroke: int) -> Array:
+    """What is thick, but for the faint stripes where the lines of a logarithmic grid run together."""
+    thick = opened(marked, stroke + 1)
+    if not thick.any():
+        return thick
+    grey = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
+    is_striped = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 8
+    stripes = opened(is_striped & marked & close_to(crop, ground, FAINT), stroke + 1)
+    return np.asarray(thick & ~dilated(stripes, stroke))
+
+
 @dataclass(frozen=True, eq=False)
 class _Rule:
     """A thin line across the plot, with the colour of each of its rows."""
@@ -146,7 +159,8 @@ def _rules(crop: Array, marked: Array, hidden: Array, ground: Array, stroke: int
     # Lines that run the other way ink a part of every row.
     usual = float(np.median(inked[shown > 0])) if shown.any() else 0
     found = []
-    for start, end in stretches((inked > usual + _DOTTED * (1 - usual)) & (shown > 0.015 * crop.shape[1])):
+    runs = stretches((inked > usual + _DOTTED * (1 - usual)) & (shown > 0.015 * crop.shape[1]))
+    for start, end in (part for run in runs for part in _apart(crop, hidden, ground, *run, stroke)):
         if end - start > stroke + 2:  # a broad error bar may stand on the line, and inks less of its rows
             core = np.flatnonzero(inked[start:end] > 0.75 * inked[start:end].max())
             start, end = start + int(core[0]), start + int(core[-1]) + 1
@@ -167,6 +181,17 @@ def _rules(crop: Array, marked: Array, hidden: Array, ground: Array, stroke: int
                 _Rule(start, end, np.array(colours), float(distance(np.array(colours), ground).sum()))
             )
     return found
+
+
+def _apart(
+    crop: Array, hidden: Array, ground: Array, start: int, end: int, stroke: int
+) -> list[tuple[int, int]]:
+    """The rows of each line, where several stand so close that their soft edges meet."""
+    if end - start <= stroke + 2:
+        return [(start, end)]
+    ink = np.array([np.median(distance(crop[row][~hidden[row]], ground)) for row in range(start, end)])
+    dips = start + 1 + np.flatnonzero((ink[1:-1] < ink[:-2] - 4) & (ink[1:-1] <= ink[2:]) & (ink[1:-1] > 0))
+    return list(pairwise([start, *dips.tolist(), end]))
 
 
 def _is_strong(rows: Array, ground: Array) -> bool:

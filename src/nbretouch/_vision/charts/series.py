@@ -23,6 +23,7 @@ _MOST_LAYERS = 7
 _SAME_STRETCH = 0.1
 _LEAST_BAND = 0.15  # of the sampled pixels
 _SHIFTED_HUE, _SHIFTED_BRIGHTNESS = 40, 7  # levels
+_GRID_SHOWING = 30  # levels
 _FEWEST_PIXELS = 14  # of an unnamed series
 
 
@@ -237,6 +238,8 @@ def _is_blend(colours: Array, colour: Array, known: list[Array], ground: Array, 
     """Whether each is `colour` with some of the ground, and of black, white or one known colour."""
     amounts, beside = along(colours, ground, colour)
     result = (beside < (5 + 3 * noise) * np.maximum(amounts, 1)) & (amounts > 0)
+    # A grid line that shows through a translucent colour darkens it a little, and leaves its hue alone.
+    result |= (distance(chroma(colours), chroma(colour)) < 2) & (distance(colours, colour) < _GRID_SHOWING)
     if noise:  # thin marks lose much of their colour, and keep only their hue
         result |= along(chroma(colours), 0 * colour, chroma(colour))[1] < 4 * noise
         result &= chroma(colours) @ chroma(colour) > 0

@@ -126,14 +126,22 @@ def _without_ticks(crop: Array, marked: Array, paper: Array, stroke: int) -> Box
             contrast = distance(line, paper)
             is_axis = contrast[:stroke].max() > FAINT or contrast[-2:].min() > 3
             is_data = off_grey(line[None], paper)[0, :stroke].min() > 2 * VIVID
-            has_stubs = (
-                inset > 0
-                and (distance(rows[max(0, inset - 4) : inset], paper) > 3).all(axis=0).sum() > 2 * stroke
-            )
+            has_stubs = (distance(rows[max(0, inset - 4) : inset], paper) > 3).all(axis=0).sum() > 2 * stroke
+            has_stubs &= _is_crossed(rows[max(0, inset - 8 * stroke) : inset], paper)  # or they are ticks
             # Past a tick's length, a line that runs on across the gap shows that the plot does too.
-            runs_on = inset > 6 * stroke and (distance(rows[:inset], paper) > 3).mean(axis=0).max() > 0.97
-            insets.append(inset if not is_data and not runs_on and (is_axis or not has_stubs) else 0)
+            runs_on = inset > 6 * stroke and _is_crossed(rows[:inset], paper)
+            insets.append(inset if not runs_on and ((is_axis and not is_data) or not has_stubs) else 0)
     return Box(insets[0], insets[2], crop.shape[1] - insets[1], len(crop) - insets[3])
+
+
+def _is_crossed(rows: Array, paper: Array) -> bool:
+    """Whether a line or a mark spans all the rows, as a tick and the label that it touches do not."""
+    away = distance(rows, paper)
+    spanning = (away > 3).mean(axis=0) > 0.97
+    is_even = (
+        np.ptp(np.percentile(away[:, spanning], [25, 90], axis=0), axis=0) < 20 if spanning.any() else False
+    )
+    return bool(np.any(is_even) or (off_grey(rows, paper)[:, spanning] > VIVID).any())
 
 
 def _has_numbers(box: Box, lines: Sequence[Line]) -> bool:

@@ -31,6 +31,8 @@ def without_grid(chart: Chart, plot: Plot, level: bool, upright: bool) -> Array:
     most = np.maximum(
         grid.coverage.max(axis=1)[:, None] * grid.rows[:, None], grid.coverage.max(axis=0) * grid.columns
     )
+    if (grid.coverage[lines] < 0.05).mean() > 0.1:  # a dot is darkest where it falls on one pixel
+        most = 1.6 * most
     most = (
         np.where(grid.rows[:, None] & grid.columns, 2 * most, most)[where] * np.where(framed[where], VEIL, 1)
         + 0.15
@@ -58,6 +60,8 @@ def without_grid(chart: Chart, plot: Plot, level: bool, upright: bool) -> Array:
         for start, end in stretches(dilated(flags[None], chart.noise // 6, 0)[0])
         if is_wanted and start > 0 and end < len(flags)
     ]
+    for stretch in ruled * 2:
+        stretch.close_under(float(distance(grid.colour, plot.ground)), chart.noise)
     if opacity := _opacity_over_data(ruled, plot, chart.noise):
         colour = plot.ground + (grid.colour - plot.ground) / opacity
         for stretch in ruled * 2:  # a crossing has clean neighbours only once the lines through it are gone
@@ -99,8 +103,8 @@ class _Stretch:
         result, source, lines, data, coverage = view
         self.own = np.flatnonzero((data[start - 1] | data[end]) & lines[(start + end) // 2])
         self.rows = result[start - 1 : end + 1]
-        around = np.r_[start - _CLEAR_ROWS : start, end : end + _CLEAR_ROWS]
-        self.around = source[around.clip(0, len(source) - 1)].astype(np.float32)
+        self.result = result
+        self.beside = np.r_[start - _CLEAR_ROWS : start, end : end + _CLEAR_ROWS].clip(0, len(source) - 1)
         self.seen, self.coverage = (
             source[start:end, self.own].astype(np.float32),
             coverage[start:end, self.own],
@@ -111,6 +115,16 @@ class _Stretch:
         before, after = self.rows[[0, -1]][:, self.own].astype(np.float32)
         blend = mix(before, after, np.linspace(0, 1, len(self.rows))[1:-1, None])
         return np.stack(np.broadcast_arrays(blend, before, after))
+
+    def close_under(self, contrast: float, noise: int) -> None:
+        """A line that shows through a translucent fill shifts it a little, and all its channels alike."""
+        before, after = self.rows[[0, -1]][:, self.own].astype(np.float32)
+        shifts = self.rows[1:-1, self.own] - before
+        is_shown = (np.abs(shifts) < 0.8 * contrast).all(axis=(0, 2)) & (
+            np.ptp(shifts, axis=2) <= 3 + noise
+        ).all(axis=0)
+        is_fill = opened(np.tile(is_shown & (distance(before, after) <= 1 + noise), (3, 1)), 1, 0)[1]
+        self.rows[1:-1, self.own[is_fill]] = before[is_fill]
 
     def close_over(self, colour: Array, opacity: float, noise: int) -> None:
         """The data continues under the line. What the line does not explain is over it, and stays."""
@@ -146,9 +160,10 @@ class _Stretch:
 
     def close_outlines(self, pen: Array, ground: Array, stroke: int) -> None:
         """With a bar on one side and ground on the other, the line hid the outline of the bar's end."""
-        is_end = (distance(self.around[[0, -1]], ground) < _OTHER_FILL / 2).sum(axis=0) == 1
-        is_end &= distance(self.around[0], self.around[-1]) > _OTHER_FILL
-        is_end &= (distance(self.around, pen) > 2 * _OTHER_FILL).all(axis=0)  # no outline shows close by
+        around = self.result[self.beside]
+        is_end = (distance(around[[0, -1]], ground) < _OTHER_FILL / 2).sum(axis=0) == 1
+        is_end &= distance(around[0], around[-1]) > _OTHER_FILL
+        is_end &= (distance(around, pen) > 2 * _OTHER_FILL).all(axis=0)  # no outline shows close by
         chosen = opened(np.tile(is_end, (3, 1)), 2 * stroke, 0)[1, self.own]
         ends = self.own[chosen]
         self.rows[1:-1, ends] = rounded(mix(self.rows[1:-1, ends], pen, self.coverage[:, chosen]))

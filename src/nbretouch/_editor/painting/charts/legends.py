@@ -36,7 +36,7 @@ def under_legend(chart: Chart, legend: Legend) -> tuple[Array, Array, Array]:
     writing = chart.mask([each.grown(2) for each in (*words, *(entry.label for entry in legend.entries))])[
         own
     ]
-    swatches = chart.mask([_with_outline(chart, entry) for entry in legend.entries])[own]
+    swatches = chart.mask([with_outline(chart, entry) for entry in legend.entries])[own]
     rim = 2 + stroke // 2 + bool(chart.noise)
     frame = ~chart.mask([box.grown(-rim, -2 * rim), box.grown(-2 * rim, -rim)])[own] & legend.is_framed
 
@@ -92,7 +92,7 @@ def _has_unread_entry(chart: Chart, legend: Legend) -> bool:
     )
 
 
-def _with_outline(chart: Chart, entry: Entry) -> Box:
+def with_outline(chart: Chart, entry: Entry) -> Box:
     """A swatch is measured by its colour, and a violin's or a box's has a dark edge around that."""
     for reach in range(1, 3 * chart.stroke):
         ring = chart.mask([entry.swatch.grown(reach)]) & ~chart.mask([entry.swatch.grown(reach - 1)])

@@ -1,5 +1,8 @@
 """A plot's pixels without one of its series."""
 
+import re
+
+import cv2
 import numpy as np
 
 from nbretouch._core.geometry import Box
@@ -15,6 +18,7 @@ from .bridging import completed, is_unbroken, refuse_if_cut
 _SHARED_OUTLINES = "The outlines of that series cannot be told from those of the others."
 _FAINT_FILL = 0.4  # an opacity under which so much ground shows that it passes for an outline
 _LONGEST_MEETING, _MOST_MEETINGS = 14, 4  # the first is in stroke widths
+_HIDING = 0.7  # an opacity from which too little of what is under a marker shows
 _TRACE = 0.015  # of a pixel: less than this of a series is rounding
 
 
@@ -68,12 +72,19 @@ def without_series(chart: Chart, series: Series, panel: Box) -> Array:
     )
     outline = (
         _outline(
-            chart, amount(layers.pen) * (inside > ruled), amount(layers.edging) * inside, own, rest, is_solid
+            chart,
+            amount(layers.pen) * (inside > (ruled & (amount(layers.pen) < 0.6))),
+            amount(layers.edging) * inside,
+            own,
+            rest,
+            is_solid,
         )
         & allowed
     )
     if is_solid:  # grid lines and labels that are drawn over it go with it
         touched |= eroded(dilated(touched, stroke), stroke) & allowed & (rest < 0.05)
+    if shape == "bars":
+        outline |= _values(chart, panel, own > 0.3, rest > 0.3) & inside
     if shape == "points":  # a marker's edge may be in the ground's colour
         outline |= dilated(own > 0.3, stroke // 2 + 1) & inside
     gone = touched | outline
@@ -83,11 +94,14 @@ def without_series(chart: Chart, series: Series, panel: Box) -> Array:
     is_alone = ~dilated(rest > 0.3, 1)[where]
     weights[is_alone, layers.edging] = 0
     weights[is_alone & (inside & (outline | is_solid))[where], layers.pen] = 0
+    # What lies over a translucent series weakens it, though it hides as much of what is under it.
+    upper = sum((theirs for theirs in others.values() if not _is_under(theirs, own)), np.zeros_like(own))
+    cover = np.minimum(own / np.maximum(1 - upper, 0.05), 1) if series.opacity < TRANSLUCENT else own
     for other, theirs in others.items():
         if (dilated(theirs > 0.1, 2) & gone).any():
             if chart.noise and series.opacity > TRANSLUCENT and not is_solid:
                 _refuse_if_smeared(own, theirs, chart.shape(other, panel), stroke)
-            weights[:, other.index] = _uncovered(chart, panel, series, own, other, theirs, gone)[where]
+            weights[:, other.index] = _uncovered(chart, panel, series, own, cover, other, theirs, gone)[where]
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1)
     result = chart.pixels[crop].copy()
     bare = chart.backdrop(panel)[where]
@@ -148,19 +162,45 @@ def _outline(chart: Chart, pen: Array, edging: Array, own: Array, rest: Array, i
     return np.asarray(outline)
 
 
+def _values(chart: Chart, panel: Box, own: Array, rest: Array) -> Array:
+    """The numbers that are written at the ends of its bars."""
+    mask = np.zeros_like(own)
+    for line in chart.lines:
+        if panel.clipped(line.box).area > line.box.area / 2 and any(map(str.isdigit, line.text)):
+            for word in re.finditer(r"\S+", line.text) if not line.turned else ():
+                box = line.span(*word.span())
+                strips = [within(box.grown(*way), panel) for way in ((0, box.height), (box.height, 0))]
+                if any(own[strip].sum() > 3 * rest[strip].sum() for strip in strips):
+                    mask[within(box.grown(2), panel)] = True
+    return mask & ~rest
+
+
 def _uncovered(
-    chart: Chart, panel: Box, series: Series, own: Array, other: Series, theirs: Array, gone: Array
+    chart: Chart,
+    panel: Box,
+    series: Series,
+    own: Array,
+    cover: Array,
+    other: Series,
+    theirs: Array,
+    gone: Array,
 ) -> Array:
     """How much of another series there is once this one no longer lies over it."""
-    most = np.minimum(theirs / np.maximum(1 - own, 0.05), 1)
+    most = np.minimum(theirs / np.maximum(1 - cover, 0.05), 1)
     veil = opened((own > 0.05) & (own < 0.93), 1) & gone
-    both = veil & opened(theirs > 0.03, 1)
-    # Of two equally translucent layers, more is seen of the upper.
-    is_above = both.any() and np.median(own[both] - theirs[both]) > 0
+    is_above = _is_under(theirs, own)
     result = np.where(veil & is_above, most, theirs)
     shape = chart.shape(other, panel)
     if series.opacity < TRANSLUCENT:
-        return np.where(gone & is_above, most, theirs)
+        result = np.where(gone & is_above, most, theirs)
+        if chart.shape(series, panel) == "areas" == shape:  # its outline is stronger, and hides more
+            thin = cv2.morphologyEx(own, cv2.MORPH_TOPHAT, np.ones((2 * chart.stroke + 1,) * 2, np.uint8))
+            edge = dilated(thin > 0.08, 1)
+            return np.where(edge, completed(result, edge, shape, chart.stroke), result)
+        meetings = components(dilated(own > _HIDING - 0.1, 1) & (theirs > 0.5))[1]
+        if series.opacity > _HIDING and shape != "bars" and len(meetings) > 2 * _MOST_MEETINGS:
+            raise refusal("It lies over so many other marks that some of them would be missing.")
+        return result
     if shape in ("bars", "areas") and chart.shape(series, panel) in ("bars", "areas"):
         return theirs
     hole = gone & ~eroded(dilated(veil, 1) & (own < 0.5), 1)
@@ -174,6 +214,12 @@ def _uncovered(
         refuse_if_cut(theirs, own, guess, chart.stroke)
     room = 1 if chart.shape(series, panel) == "points" else theirs + own + (own < _TRACE)
     return np.where(hole, np.clip(guess, theirs, room), result)
+
+
+def _is_under(first: Array, second: Array) -> bool:
+    """Of two equally translucent layers, less is seen of the lower."""
+    both = opened((second > 0.05) & (second < 0.93), 1) & opened(first > 0.03, 1)
+    return bool(both.any() and np.median(second[both] - first[both]) > 0)
 
 
 def _is_listed_before(first: Series, second: Series) -> bool:

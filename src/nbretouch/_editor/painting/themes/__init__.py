@@ -1,0 +1,1 @@
+"""Turning a light picture dark, or a dark one light."""
