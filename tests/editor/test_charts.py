@@ -15,8 +15,9 @@ from nbretouch._core.geometry import Box
 from nbretouch._core.trace import forward
 from nbretouch._editor.editor import edit_picture
 from nbretouch._imaging.colours import as_hex
-from nbretouch._imaging.masks import extent
-from nbretouch._imaging.shades import close_to
+from nbretouch._imaging.masks import dilated, extent, opened
+from nbretouch._imaging.shades import close_to, distance
+from nbretouch._vision.charts.compression import jpeg_noise, restored
 
 NAMES = ("train", "validation", "test")
 GROUPS = ("North America", "Europe", "Latin Amrica")
@@ -288,3 +289,91 @@ def test_removing_a_marker_from_under_another_invents_none():
     edited = edit(drawn_by(plot), "remove the train line").pixels
     expected = drawn_by(lambda axes: plot(axes, "none"))
     assert (np.abs(edited.astype(int) - expected)[140:].max(axis=2) > 80).sum() < 10
+
+
+def compressed(pixels, quality=75):
+    Image.fromarray(pixels).save(buffer := io.BytesIO(), "JPEG", quality=quality)
+    return np.asarray(Image.open(buffer))
+
+
+@pytest.mark.parametrize("quality", [60, 75, 92])
+def test_restoring_a_jpeg_gives_thin_lines_their_colour_back(quality):
+    drawn = chart()
+    damaged = compressed(drawn, quality)
+    assert jpeg_noise(damaged)
+    assert not jpeg_noise(drawn)
+    before, after = ((distance(each, drawn) > 25).sum() for each in (damaged, restored(damaged)))
+    assert after < before / 2
+
+
+@pytest.mark.parametrize(
+    ("drawn", "prompt", "change"),
+    [
+        ({}, "make the validation line black", {"colours": ("C0", "black", "C2")}),
+        ({}, "remove the legend", {"legend": None}),
+        ({"kind": "bars"}, "remove the blue bars", {"colours": (None, "C1", "C2")}),
+        ({"look": "Solarize_Light2"}, "use a colour-blind-safe palette", {"colours": SAFE}),
+    ],
+)
+def test_a_jpeg_is_edited_as_a_png_is_and_the_rest_keeps_its_pixels(drawn, prompt, change):
+    before, expected = chart(**drawn), chart(**drawn | change)
+    source = compressed(before)
+    edited = edit(source, prompt).pixels
+    is_changed = distance(before, expected) > 60
+    assert np.mean(distance(edited, expected)[is_changed] > 60) < 0.15
+    assert np.array_equal(edited[-40:], source[-40:])
+
+
+def outlined_bars(axes):
+    axes.bar([-0.2, 0.8], [2, 5], 0.2, edgecolor="black", label="train")
+    axes.bar([0, 1], [3.98, 5.98], 0.2, edgecolor="black", label="test")
+    axes.set(xticks=[0, 1], xlim=(-2, 2), ylim=(0, 9), yticks=range(0, 9, 2))
+
+
+def decades(axes):
+    axes.loglog([1, 1e3], [1, 1e6], label="train")
+    axes.loglog([1, 1e3], [1, 1e3], label="test")
+
+
+def pale_bars(axes):
+    axes.bar([0, 2], [3.3, 5.3], 0.8, alpha=0.5, label="train")
+    axes.bar([1, 3], [4.5, 6.5], 0.8, alpha=0.5, label="test")
+    axes.set(axisbelow=True, ylim=(0, 9))
+
+
+@pytest.mark.parametrize(
+    ("plot", "grid"),
+    [
+        (outlined_bars, {}),
+        (decades, {"which": "both", "alpha": 0.5}),
+        (decades, {"linestyle": ":"}),
+        (pale_bars, {"color": "0.85"}),
+    ],
+)
+def test_a_grid_goes_whole_and_takes_nothing_with_it(plot, grid):
+    edited = edit(drawn_by(lambda axes: (plot(axes), axes.grid(**grid))), "remove the grid").pixels
+    wrong = distance(edited, drawn_by(plot))[130:] > (150 if plot is outlined_bars else 12)
+    assert not opened(dilated(wrong, 1), 3, 0).any()
+
+
+def test_bars_take_their_values_and_error_bars_with_them():
+    def plot(axes, is_whole=True):
+        axes.bar_label(axes.bar([0, 2], [31, 52], 0.8, label="train"))
+        if is_whole:
+            axes.bar_label(axes.bar([1, 3], [44, 47], 0.8, yerr=3, label="test"))
+        axes.set(xlim=(-1, 4), ylim=(0, 90))
+
+    edited = edit(drawn_by(plot), "remove the test bars").pixels
+    assert (distance(edited, drawn_by(lambda axes: plot(axes, False)))[130:] > 60).sum() < 10
+
+
+def test_labels_that_touch_pale_ticks_do_not_hide_the_plot():
+    def plot(axes):
+        axes.plot([0, 1, 2], [2, 9, 4], label="train")
+        axes.plot([0, 1, 2], [8, 3, 6], label="test")
+        axes.grid(color="0.9")
+        axes.spines[:].set_color("0.85")
+        axes.tick_params(color="0.9", length=5, pad=0)
+
+    edited = edit(drawn_by(plot), "make the background ivory").pixels
+    assert all(close_to(edited, np.array(colour), 4).sum() > 300 for colour in (BLUE, ORANGE))

@@ -103,3 +103,54 @@ def test_the_brand_is_the_colour_of_the_button_though_a_chart_covers_more(dashbo
     button = find_element(dashboard, "the Sign up button")
     edited = edit_picture(dashboard, ["change the brand colour to purple"]).image
     assert edited.getpixel((button.left + 20, button.top + 20)) == pytest.approx((128, 0, 128), abs=2)
+
+
+def darkened(image):
+    return np.asarray(edit_picture(image, ["dark mode"]).image.convert("RGB"))
+
+
+def test_a_soft_wallpaper_darkens_and_its_writing_turns_light():
+    shades = np.random.default_rng(2).uniform(0, 1, (9, 6, 1))
+    pattern = (np.array([110, 175, 215]) + shades * (100, 55, 30)).astype(np.uint8)
+    paper = np.array(Image.fromarray(pattern).resize((600, 900), Image.BICUBIC))
+    paper[:120], paper[500:504, 200:400] = 255, 30
+    dark = darkened(Image.fromarray(paper))
+    assert dark[130:490].max() < 100
+    assert dark[501:503, 210:390].min() > 200
+
+
+def test_a_glow_leaves_no_pale_ring_and_cut_letters_stay_light(draw):
+    dark = darkened(
+        draw("""
+        <div style="position:absolute; inset:0; background:#fff"></div>
+        <div style="position:absolute; left:60px; top:60px; width:110px; height:30px; background:#ff3e1d;
+            border-radius:6px; box-shadow:0 1px 20px 1px #ff3e1d"></div>
+        <div style="position:fixed; left:300px; bottom:-8px; width:300px; padding-top:60px; font-size:14px;
+            line-height:16px; background:#234; color:#fff">HELLO HELLO</div>""")
+    )
+    assert dark[80:220, 80:380].min(axis=2).max() < 110
+    assert dark[-4:, 610:760].min() >= 0x22
+
+
+def test_a_pie_keeps_its_pale_slices_and_a_notched_card_darkens(draw):
+    source = draw("""
+        <div style="position:absolute; inset:0; background:#556"></div>
+        <div style="position:absolute; left:40px; top:40px; width:300px; height:192px; background:#fff"></div>
+        <div style="position:absolute; left:60px; top:20px; width:260px; height:80px; background:#e36"></div>
+        <div style="position:absolute; left:140px; top:124px; width:100px; height:100px; border-radius:50%;
+            background:conic-gradient(#1c3353 50%, #467fcf 0 75%, #c8d9f1 0)"></div>""")
+    dark = darkened(source)
+    assert dark[400, 120].max() < 60
+    assert tuple(dark[310, 340]) == (0xC8, 0xD9, 0xF1)
+
+
+def test_the_brand_is_the_logos_colour_and_a_cool_grey_page_is_no_tint_of_it(draw):
+    source = draw("""
+        <div style="position:absolute; inset:0; background:#f5f7fb"></div>
+        <div style="position:absolute; left:10px; top:4px; width:22px; height:22px; background:#467fcf"></div>
+        <div style="position:absolute; left:9px; top:90px; width:50px; height:20px; background:#467fcf"></div>
+        <div style="position:absolute; left:500px; top:200px; width:90px; height:30px; background:#f31"></div>
+        """)
+    edited = edit_picture(source, ["change the brand colour to green"]).image.convert("RGB")
+    assert edited.getpixel((40, 30)) == pytest.approx((0, 128, 0), abs=2)
+    assert [edited.getpixel(spot) for spot in ((600, 300), (1050, 430))] == [(245, 247, 251), (255, 51, 17)]

@@ -165,15 +165,11 @@ def _framed(pixels: Array, box: Box, surfaces: list[Array], is_small: bool) -> B
         if len(strip) < 2 or is_hard[side]:
             is_hard[side] = True
             continue
-        steps = np.percentile(distance(strip[1:], strip[:-1]), _EDGE_PERCENTILE, axis=1)
+        steps = _ranked(cv2.absdiff(strip[1:], strip[:-1]), _EDGE_PERCENTILE)
         shares = _is_surface(strip, surfaces, 4).mean(axis=1)
         is_page = _is_surface(strip[1:], surfaces, 2).mean(axis=1) > 0.8
         # An edge within the photograph has more of it beyond, and the frame has something calm.
-        calm = (
-            np.percentile(distance(strip[1:, 1:], strip[1:, :-1]), 45, axis=1) <= 3
-            if strip.shape[1] > 1
-            else is_page
-        )
+        calm = _ranked(cv2.absdiff(strip[1:, 1:], strip[1:, :-1]), 45) <= 3 if strip.shape[1] > 1 else is_page
         is_edge = (steps > 5 + 2 * np.median(steps[:12])) & np.append(calm[3:], [True] * min(3, len(calm)))
         is_edge |= np.diff(shares) > (0.6 if is_small else 0.25)  # a button may cover much of the frame
         stops = np.flatnonzero(is_edge | is_page)
@@ -183,6 +179,12 @@ def _framed(pixels: Array, box: Box, surfaces: list[Array], is_small: bool) -> B
             *(edge + (index == side) * moved * (1 if side >= 2 else -1) for index, edge in enumerate(box))
         )
     return box if sum(is_hard) >= 2 + is_small else None
+
+
+def _ranked(differences: Array, percentile: int) -> Array:
+    """Of each row; several times quicker than `np.percentile`."""
+    rows = np.sort(peak(differences).astype(np.float32), axis=1)
+    return rows[:, round((rows.shape[1] - 1) * percentile / 100)]
 
 
 def _trimmed(pixels: Array, box: Box, surfaces: list[Array]) -> Box:

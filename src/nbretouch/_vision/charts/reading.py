@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from nbretouch._core.geometry import Box
@@ -19,10 +20,11 @@ from .series import SAME_COLOUR
 from .sheets import SMALLEST_PLOT, border, ground_around, ruled_blocks, sheets
 
 _SMALLEST_FIGURE = 0.12  # the share of a figure that its plots take
-_CLEAR_MARGIN = 0.9  # the share of a figure's border that is bare paper
+_CLEAR_MARGIN = 0.8  # the share of a figure's border that is bare paper
 _TALLEST_LINE = 2.6  # times the picture's usual line
 _MOST_LINES = 25  # of text, in a chart that has neither axes nor a pie
 _SMALLEST_PIE = 0.3  # of its sheet's shorter side
+_ROUND = 0.78  # the share of its circle that a pie fills, with a slice pulled out
 _LEAST_DATA = 3  # with no axes, marks must be this many times larger than the swatches
 
 
@@ -84,9 +86,11 @@ def may_be_figure(pixels: Array) -> bool:
     """A quick look, with no reading: whether much of the picture is a pie, or a plot with marks beside it."""
     if min(pixels.shape[:2]) < SMALLEST_PLOT:
         return False
-    noise, reach = jpeg_noise(pixels), 12 * stroke_width(pixels)
     paper = ground_around(pixels)
-    if noise and close_to(border(pixels)[None], paper, noise).mean() > _CLEAR_MARGIN:
+    if close_to(border(pixels)[None], paper, 8).mean() < _CLEAR_MARGIN:
+        return False
+    noise, reach = jpeg_noise(pixels), 12 * stroke_width(pixels)
+    if noise:
         pixels, noise = restored(pixels), NOISE_LEFT  # or a pale panel is lost in the ripples
     blocks = ruled_blocks(pixels, paper, noise)
 
@@ -114,6 +118,8 @@ def _has_pie(pixels: Array, paper: Array, noise: int) -> bool:
     for outline in outlines(inked):
         box = outline_box(outline)
         if min(box.size) > _SMALLEST_PIE * min(pixels.shape[:2]) and abs(box.width / box.height - 1) < 0.15:
+            if cv2.contourArea(outline) < _ROUND * np.pi * cv2.minEnclosingCircle(outline)[1] ** 2:
+                continue
             body = filled([outline], box)
             if (off_grey(pixels[box.slices], paper) > VIVID).sum() < 0.1 * box.area:
                 continue

@@ -103,7 +103,8 @@ class _Stretch:
         result, source, lines, data, coverage = view
         self.own = np.flatnonzero((data[start - 1] | data[end]) & lines[(start + end) // 2])
         self.rows = result[start - 1 : end + 1]
-        self.result = result
+        self.result, self.is_bare = result, lines[(start + end) // 2]
+        self.strengths = np.median(coverage[start:end], axis=1)
         self.beside = np.r_[start - _CLEAR_ROWS : start, end : end + _CLEAR_ROWS].clip(0, len(source) - 1)
         self.seen, self.coverage = (
             source[start:end, self.own].astype(np.float32),
@@ -164,9 +165,11 @@ class _Stretch:
         is_end = (distance(around[[0, -1]], ground) < _OTHER_FILL / 2).sum(axis=0) == 1
         is_end &= distance(around[0], around[-1]) > _OTHER_FILL
         is_end &= (distance(around, pen) > 2 * _OTHER_FILL).all(axis=0)  # no outline shows close by
-        chosen = opened(np.tile(is_end, (3, 1)), 2 * stroke, 0)[1, self.own]
-        ends = self.own[chosen]
-        self.rows[1:-1, ends] = rounded(mix(self.rows[1:-1, ends], pen, self.coverage[:, chosen]))
+        is_end &= (distance(around[_CLEAR_ROWS - 2 : _CLEAR_ROWS + 2], ground) > _OTHER_FILL).any(axis=0)
+        ends = opened(np.tile(is_end, (3, 1)), 2 * stroke, 0)
+        is_side = (distance(around, pen) < 2 * _OTHER_FILL).mean(axis=0) > 0.3
+        ends = (ends | (dilated(ends, stroke, 0) & is_side))[1] & self.is_bare
+        self.rows[1:-1, ends] = rounded(mix(self.rows[1:-1, ends], pen, self.strengths[:, None]))
 
 
 def _opacity_over_data(ruled: list[_Stretch], plot: Plot, noise: int) -> float:

@@ -51,6 +51,6 @@ def switched_figure(chart: Chart, to_dark: bool) -> Array:
 
 
 def _visible(colour: Array, ground: Array, to_dark: bool) -> Array:
-    least = _LEAST_CONTRAST if to_dark else _LEAST_CONTRAST**0.6
+    least = _LEAST_CONTRAST if to_dark else _LEAST_CONTRAST**0.85
     shades = (shaded(rgb_of(colour), amount / 20 * (1 if to_dark else -1)) for amount in range(21))
     return np.array(next(rgb for rgb in shades if contrast_ratio(rgb, rgb_of(ground)) >= least))

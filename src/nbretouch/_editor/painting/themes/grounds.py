@@ -10,7 +10,7 @@ from nbretouch._imaging.masks import (
     outline_box,
     outlines,
 )
-from nbretouch._imaging.pixels import Array
+from nbretouch._imaging.pixels import Array, bounds
 from nbretouch._imaging.shades import close_to, distance, luma, median_colour, mix, rounded, saturation
 from nbretouch._vision.charts.compression import jpeg_noise
 
@@ -32,8 +32,10 @@ def without_bright_ground(pixels: Array, photographs: Array, unit: int) -> tuple
     colour = median_colour(sample[is_bright])
     if _is_wallpaper(sample, photographs[::8, ::8], colour):
         return _washed_out(pixels, extent(photographs)), np.zeros_like(photographs)
-    if saturation(colour) <= 255 - PALE:
-        return pixels, photographs  # it is pale enough
+    if saturation(colour) <= 255 - PALE:  # too dull to be exchanged by its hue
+        washed = _washed_out(pixels, extent(is_bright).grown(1).scaled(8).clipped(bounds(pixels)))
+        is_own = dilated(_has_hue(pixels, colour), 2) & ~photographs
+        return np.where(is_own[..., None], washed, pixels), photographs
     pale = mix(np.full(3, 246), colour, np.array(0.07))
     result, own = rehued(pixels, [colour], pale, ~photographs, jpeg_noise(pixels))
     if own.mean() <= _BRIGHT_GROUND:
@@ -56,9 +58,13 @@ def _is_wallpaper(sample: Array, photographs: Array, colour: Array) -> bool:
     if photographs.mean() < 2 * _BRIGHT_GROUND or photographs.mean(axis=1).max() < 0.95:
         return False
     coloured = photographs & (saturation(sample) > _LEAST_COLOUR / 2)
-    hues = 2.0 * cv2.cvtColor(sample, cv2.COLOR_RGB2HSV)[..., 0][coloured]
     detail = distance(sample, cv2.blur(sample, (3, 3)))[coloured]
-    return bool(len(hues) and (hue_gap(hues, hue_of(colour)) < 15).mean() > 0.9 and np.median(detail) < 4)
+    return bool(coloured.any() and _has_hue(sample, colour)[coloured].mean() > 0.9 and np.median(detail) < 4)
+
+
+def _has_hue(pixels: Array, colour: Array) -> Array:
+    hues, strengths, _ = cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2HSV))
+    return np.asarray((hue_gap(2 * np.arange(256), hue_of(colour)) < 15).take(hues) & (strengths > 15))
 
 
 def _washed_out(pixels: Array, box: Box) -> Array:

@@ -23,6 +23,7 @@ from nbretouch._imaging.masks import (
 )
 from nbretouch._imaging.pixels import Array, bounds
 from nbretouch._imaging.shades import close_to, distance, luma, median_colour, saturation
+from nbretouch._vision.charts.colours import along
 
 PALE = 175  # a colour whose channels are all above this can be a light ground
 _TINTED, _SMALLEST_PIE = 30, 9  # levels from grey, and units across
@@ -51,11 +52,22 @@ def kept_areas(pixels: Array, photographs: Array, unit: int) -> tuple[Array, lis
         surfaces = [hole for hole in own if _is_surface(hole, pixels, unit)]
         body &= ~eroded(filled(surfaces, box), 1) if surfaces else True
         if _is_solid(shape, body, strong[box.slices], pixels[box.slices], len(own), unit):
-            kept[box.slices] |= body
+            kept[box.slices] |= _without_glow(pixels[box.slices], body) if box.height < 14 * unit else body
             buttons += [box] if box.height < 14 * unit and box.width < pixels.shape[1] else []
     for box, pie in _pies(pixels, unit):
         kept[box.slices] |= pie
     return kept, buttons
+
+
+def _without_glow(crop: Array, body: Array) -> Array:
+    """The strong part of a glow would be left as a pale ring around its button."""
+    colour = median_colour(crop[body])
+    core = filled(outlines(close_to(crop, colour, 8) & body), bounds(crop))
+    ring = crop[body & ~dilated(core, 1)]
+    if not 0.05 * body.sum() < len(ring) < 0.5 * body.sum() or core[[0, -1]].any() or core[:, [0, -1]].any():
+        return body
+    amounts, beside = along(ring, np.full(3, 250, np.float32), colour)
+    return core if ((beside < 12) & (amounts < 0.9)).mean() > 0.95 else body
 
 
 def _sealed(bodies: Array, unit: int) -> Array:
@@ -113,7 +125,7 @@ def _is_surface(hole: Array, pixels: Array, unit: int) -> bool:
     """Whether a light patch in something dark is a card or a field, and not a letter, ring or cloud."""
     box = outline_box(hole)
     least = 0.55 if min(box.size) > 15 * unit else 0.8  # a header or a button may reach into a large card
-    if box.height < 2.5 * unit or box.width < 6 * unit or cv2.contourArea(hole) < least * box.area:
+    if box.height < 2.5 * unit or box.width < 4 * unit or cv2.contourArea(hole) < least * box.area:
         return False
     sample = pixels[box.slices][::3, ::3]
     usual = median_colour(sample)
@@ -127,6 +139,8 @@ def _is_solid(shape: Array, body: Array, strong: Array, pixels: Array, hole_coun
     is_labelled = own_share < 0.995 and (hole_count > 2 or width > 1.3 * height)
     if is_convex(shape) and own_share > 0.55 and is_labelled:
         return True
+    if (body & strong).sum() < unit**2 * 1.5:
+        return False
     is_vivid = saturation(median_colour(pixels[::2, ::2][(body & strong)[::2, ::2]])) > 60
     if is_convex(shape) and is_vivid and own_share > 0.98:
         return True

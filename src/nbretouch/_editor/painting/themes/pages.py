@@ -20,10 +20,10 @@ from nbretouch._vision.charts.compression import jpeg_noise
 from ..palette import without_smear
 from ..photographs import find_photographs
 from ..repaint import farthest_neighbour
-from ..shadows import without_shadows
 from .grounds import without_bright_ground
 from .kept import kept_areas
 from .mirroring import dark_curve, light_curve, lightness_of, mirrored
+from .shadows import without_shadows
 
 _WHITE_RIPPLE = 9
 
@@ -45,7 +45,7 @@ def _darkened(
 ) -> tuple[Array, float]:
     kept, buttons = kept_areas(pixels, photographs, unit)
     is_lossy = bool(jpeg_noise(pixels))
-    pixels = without_shadows(pixels, kept, unit)  # they would turn into glows
+    pixels = without_shadows(pixels, kept, unit)
     lightness = lightness_of(cv2.split(pixels[::4, ::4]))[~kept[::4, ::4]]
     if is_lossy:  # greys that only noise sets apart must stay together, or it would show as blotches
         lightness[lightness > 255 - _WHITE_RIPPLE] = 255
@@ -54,13 +54,13 @@ def _darkened(
     result = np.empty(pixels.shape, np.uint8)
     for band in bands(pixels):
         result[band] = mirrored(clean[band], curve)
-    _keep(pixels, result, kept)
+    _keep(pixels, result, kept, is_lossy)
     for box in buttons:
         _outline_if_lost(result, kept, box, max(1, unit // 8))
     return result, np.count_nonzero(kept) / kept.size
 
 
-def _keep(pixels: Array, result: Array, kept: Array) -> None:
+def _keep(pixels: Array, result: Array, kept: Array, is_lossy: bool) -> None:
     """Puts the kept areas back, and blends their rims with the ground's new colour."""
     rim = positions(dilated(kept, 2) & ~eroded(kept, 1))
     ground_at = _lightest_outside(pixels, rim, kept)
@@ -69,9 +69,11 @@ def _keep(pixels: Array, result: Array, kept: Array) -> None:
     own = farthest_neighbour(pixels, rim, ground, kept, 2)
     amount = share(pixels[rim], ground, own)
     # Inside, only a pixel that is plainly part ground changes: a photograph's own edge must not.
-    is_mixed = distance(pixels[rim], mix(ground, own, amount)) < np.where(kept[rim], 12, 40)
+    is_mixed = distance(pixels[rim], mix(ground, own, amount)) < np.where(kept[rim], 12, 40) + 25 * is_lossy
     is_mixed &= (distance(own, ground) > 30) & ~(kept[rim] & (amount > 0.9))
-    blended = rounded(pixels[rim] + (1 - amount)[:, None] * (new_ground - ground))
+    # What is left over of a JPEG's pixel is noise, which would show as specks on the dark ground.
+    seen = mix(ground, own, amount) if is_lossy else pixels[rim]
+    blended = rounded(seen + (1 - amount)[:, None] * (new_ground - ground))
     result[rim] = np.where(is_mixed[:, None], blended, result[rim])
 
 
