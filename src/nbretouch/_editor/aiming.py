@@ -15,13 +15,14 @@ from nbretouch._vision.scene.selecting import Selected
 from nbretouch._vision.scene.stacks import is_same, lists_in, row_of, stack_of
 
 from .language.clauses import Step
-from .operations import HANDLERS
+from .operations import HANDLERS, OPERATIONS
 from .page import Page
 from .refusal import refusal
 
 _ONE_BY_ONE = ("remove", "hide", "recolour", "fade", "brightness")
 _OF_A_CARD = ("remove", "hide", "blur", "move", "duplicate", "highlight", "fade", "box", "arrow", "crop")
 _OF_VALUES = ("hide", "blur", "restyle", "capitalise", "underline")
+_TYPE = next(each for each in OPERATIONS if each.name == "type")
 _WITH_LABEL = ("remove", "hide", "move", "swap places", "duplicate")
 _OF_AN_ITEM = ("remove", "duplicate")
 _LISTS = r"(?i)\b(?:list|table|menu|nav\w*|side ?bar|tabs|tab bar|header|footer)$"
@@ -83,7 +84,9 @@ def _as_kind(target: Target, kind: str, noun: str = "") -> Target:
 
 def _found(page: Page, target: Target) -> Selected | None:
     """The likeliest thing that it means."""
-    found = page.search().candidates(target) if target.kind not in ("this", "picture", "background") else []
+    found = (
+        page.search().candidates(target.drawn) if target.kind not in ("this", "picture", "background") else []
+    )
     return min(found, key=lambda each: each.rank, default=None)
 
 
@@ -122,7 +125,10 @@ def _aimed_at_field(page: Page, step: Step) -> Step:
     ):
         worded = (query for query in target.readings if query.text and query.kind in ("any", "control"))
         value = Target(target.phrase, tuple(replace(query, part="value") for query in worded))
-        return replace(step, target=value) if _found(page, value) else step
+        if _found(page, value):
+            return replace(step, target=value)
+        field = _found(page, target) if is_field else None
+        return replace(step, operation=_TYPE) if field and not field.node.texts else step
     found = _found(page, target) if is_field and name in _WITH_LABEL else None
     if found and not found.query.part and is_noun(FIELDS, found.query.noun):
         return replace(step, target=_with(target, found.query, part="whole"))
@@ -155,6 +161,12 @@ def _aimed_at_item(page: Page, step: Step) -> Step:
 def _aimed_at_holders(page: Page, step: Step) -> Step:
     """To swap Revenue and Orders is to swap the cards or rows that those words head, not the words alone."""
     name, target = step.operation.name, step.target
+    if (
+        name in ("restyle", "capitalise")
+        and (row := _found(page, target))
+        and row.query.kind in ("row", "bar")
+    ):
+        return replace(step, target=_with(target, row.query, part="texts"))
     if name == "move" and step.slots.get("corner", "").lower() in _ENDS:
         if step.other and not re.search(_LISTS, step.other.phrase):
             return step
@@ -202,10 +214,14 @@ def _holder(page: Page, target: Target) -> tuple[Target, Node] | None:
 def _aimed_at_figure(page: Page, step: Step) -> Step:
     """To change the balance to $20 is to change the figure beside that word."""
     target = step.target
-    is_figure = step.operation.name == "replace" and re.match(r"[$€£¥]?\d", step.text)
-    if not is_figure or not _is_bare(target) or not re.fullmatch(r"(?i)the \D+", target.phrase):
+    is_figure = step.operation.name == "replace" and re.fullmatch(
+        r"[-+]?[$€£¥]? ?\d[\d.,: ]*\S{0,2}", step.text
+    )
+    is_named = is_figure and "renames" not in step.slots and not re.search(r'[\d"]', target.phrase)
+    label = _found(page, target) if is_named else None
+    if not label or label.query.kind != "any" or label.query.noun or re.search(r"\d", label.node.text):
         return step
-    figure = _as_kind(target, "text", "figure")
+    figure = _with(target, label.query, kind="text", noun="figure")
     found = page.search().candidates(figure)
     if len(found) != 1 or not isinstance(found[0].node, Text):
         return step

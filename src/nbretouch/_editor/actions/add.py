@@ -1,13 +1,18 @@
 """Adding things: what goes where, and which neighbour it is modelled on."""
 
 import re
+from dataclasses import replace
 from functools import partial
+from statistics import median
 
 import numpy as np
 
+from nbretouch._core.geometry import Box
 from nbretouch._imaging.shades import distance
-from nbretouch._vision.query.targets import Query, Target
-from nbretouch._vision.scene.holders import button_of
+from nbretouch._vision.query.targets import THIS, Query, Target
+from nbretouch._vision.scene.fields import is_field, with_label
+from nbretouch._vision.scene.holders import button_of, stands_out
+from nbretouch._vision.scene.items import item_of
 from nbretouch._vision.scene.kinds import is_badge
 from nbretouch._vision.scene.nodes import Node, Surface, Text
 from nbretouch._vision.scene.stacks import row_of, stack_of
@@ -19,7 +24,16 @@ from .add_controls import add_badge, add_first_button
 from .add_text import add_text
 from .arrange import one, side_of
 from .copies import how_far, insert_copy, place_for, size_for
+from .emphasis import make_outlined
 from .recolour import paint_node
+
+_NOUNS = {
+    "badge": "tag|pill|chip|sticker|ribbon|label|flag",
+    "field": ".*field|input",
+    "item": ".*(?:item|entry|option)|.+ link|folder|filter|category|(?:bullet|feature).*",
+    "subtitle": "subheading|tagline",
+    "text": "line.*|text.*|sentence|paragraph",
+}
 
 
 def duplicate(page: Page, step: Step) -> str:
@@ -31,66 +45,103 @@ def duplicate(page: Page, step: Step) -> str:
 
 
 def add(page: Page, step: Step) -> str:
-    noun, relation = step.slots.get("noun", "text").lower(), step.slots.get("relation", "").lower()
+    relation = step.slots.get("relation", "").lower()
+    relation = relation if side_of(relation) not in ("in", "") else ""
+    noun = _noun(page, step, relation)
     name = step.text or step.slots.get("name")
     texts = [name] if name else re.findall('"([^"]*)"', step.slots.get("cells", ""))
-    if not texts and noun not in ("row", "card", "item"):
-        raise refusal(f"The new {noun} needs its text.", f'Give it in quotes: add a "New" {noun} next to …')
-    if re.fullmatch("badge|tag|pill|chip", noun):
+    if noun == "badge":
         beside = one(page, step.other) if step.other else None
-        if not (beside and beside.label and is_badge(beside) and side_of(relation) not in ("in", "")):
+        is_alike = beside and beside.label and (is_badge(beside) or step.slots.get("noun") in ("chip", "tag"))
+        if not (relation and is_alike and isinstance(beside, Surface) and beside.kind == "control"):
             add_badge(page, texts[0], beside, relation, step.colour)
             return "added a badge"
-    anchor = _anchor(page, step.other, noun, relation)
-    relation = "" if side_of(relation) == "in" or relation == "to" else relation
+    is_first = step.slots.get("corner", "").lower() in ("top", "start", "beginning")
+    anchor = _named_anchor(page, step.other, noun, relation) if step.other and relation else None
+    if anchor is None:
+        anchor, relation = _in_holder(page, step.other, noun)[0 if is_first else -1], "before" * is_first
     is_lone_link = (
         noun == "link" and isinstance(anchor, Surface) and len(stack_of(page.scene, anchor).members) < 3
     )
-    if is_lone_link or re.search("text|line|title|heading|sentence|paragraph", noun):
-        add_text(page, texts[0], anchor, relation or "below", step.colour, is_quiet="sub" in noun)
+    if is_lone_link or noun in ("text", "subtitle"):
+        is_quiet = noun == "subtitle" or step.is_less
+        add_text(page, texts[0], anchor, relation or "below", step.colour, is_quiet)
         return "added a line of text"
     model = _model(page, anchor, noun)
     if model is None:
         add_first_button(page, texts[0], anchor, relation, step.colour)
         return "added a button"
-    size = size_for(page, model, texts)
+    if noun == "field":
+        anchor, model = with_label(anchor), with_label(model)
+    size = model.box.size if noun == "field" else size_for(page, model, texts)
     stack, index = place_for(page, anchor, relation, size)
     if stack.axis and isinstance(model, Surface) and stack.holds(model):
         size = max(size[0], model.box.width), size[1]
-    place = insert_copy(page, stack, index, model, texts, size)
-    if step.colour:
-        page.look_at(page.result().copy())
-        paint_node(page, page.search().node_at(place) or page.search().all_at(place), step.colour, "")
+    place = insert_copy(
+        page, stack, index, model, texts * len(model.texts) if noun == "field" else texts, size
+    )
+    _restyle(page, step, place, model)
     return f"added the {noun}"
 
 
-def _anchor(page: Page, target: Target | None, noun: str, relation: str) -> Node:
-    """What the new thing goes beside: what was named, or the last of its kind in what was named."""
-    kind = "row" if noun in ("row", "item") else "panel" if noun == "card" else "control"
-    query = Query(kind, noun={"link": "tab"}.get(noun, noun))
-    if target and side_of(relation) not in ("in", ""):
-        node = one(page, target)
-        is_listed = side_of(relation) in ("above", "below") or stack_of(page.scene, node).axis
-        if noun == "row" or (noun.endswith("item") and is_listed):
-            return row_of(page.scene, node) if noun == "row" or not isinstance(node, Surface) else node
-        return (
-            next((each for each in node.ancestors() if each.kind == "card"), node)
-            if noun == "card" and node.kind != "card"
-            else node
-        )
-    holder = one(page, target) if target and not re.search("table|list|menu|tabs", target.phrase) else None
-    if isinstance(holder, Text):
-        holder = holder.parent
-    if noun.endswith("item"):
-        query = Query("row", anchor=target if holder else None)
-    found = [each.node for each in page.search().candidates(Target(noun, (query,)))]
-    if holder:
-        found = [node for node in found if holder.box.clipped(node.box).area > node.box.area / 2]
-        found = found or [node for node in holder.children if node.kind != "rule"]
-    if not found or not (holder or kind == "row" or query.noun == "tab"):
+def _noun(page: Page, step: Step, relation: str) -> str:
+    """With none given, words that are put in a menu or beside one of its entries are another entry."""
+    if noun := step.slots.get("noun", "").lower():
+        return next((plain for plain, nouns in _NOUNS.items() if re.fullmatch(nouns, noun)), noun)
+    if not relation or not step.other:
+        return "item"
+    node = page.find(step.other)[0]
+    item = item_of(page.scene, node) if isinstance(node, Text) and node.match.is_whole else None
+    members = stack_of(page.scene, item).members if item else []
+    return "item" if len(members) > 2 and all(len(each.texts) <= 2 for each in members) else "text"
+
+
+def _named_anchor(page: Page, target: Target, noun: str, relation: str) -> Node:
+    """What the new thing goes beside: what was named, or the row or card that it is in."""
+    node = one(page, target)
+    if noun == "row":
+        return row_of(page.scene, node)
+    if noun in ("item", "link", "tab") and node.label and not isinstance(node, Surface):
+        item = item_of(page.scene, node.label)
+        return item if noun == "item" or len(stack_of(page.scene, item).members) > 2 else node
+    if noun == "card" and node.kind != "card":
+        return next((each for each in node.ancestors() if each.kind == "card"), node)
+    return node
+
+
+def _in_holder(page: Page, target: Target | None, noun: str) -> list[Node]:
+    """The like things in what was named, or else whatever is in it."""
+    kinds = {
+        "row": [Query("row", noun="row")],
+        "card": [Query("panel", noun="card")],
+        "item": [Query("control", noun="menu item"), Query("row", noun="row")],
+        "link": [Query("control", noun="menu item")],
+    }.get(noun, [Query("control", noun=noun)])
+    if target and re.search("list|table", target.phrase):
+        kinds.reverse()
+    alike = Target(noun, tuple(kinds))
+    is_vague = target and re.fullmatch("the (?:table|list|tabs)", target.phrase)
+    holder = one(page, target) if target and not is_vague else None
+    found = [
+        each.node for each in page.search().candidates(alike.inside(target) if target and holder else alike)
+    ]
+    if holder and (not found or noun in ("text", "subtitle")):
+        holder = holder.parent if isinstance(holder, Text) and holder.parent else holder
+        found = [node for node in holder.children if node.kind != "rule" and (node.label or not holder.label)]
+    if not found or not (holder or noun in ("row", "item", "tab", "link")):
         raise refusal(f"It is not clear where the new {noun} goes.", 'Say where: "next to …", "below …".')
-    whole = [node for node in found if node.box.height > 0.8 * found[0].box.height]
-    return (whole or found)[-1]
+    return [node for node in found if node.box.height > 0.8 * found[0].box.height or node is found[0]]
+
+
+def _restyle(page: Page, step: Step, place: Box, model: Node) -> None:
+    is_filled = isinstance(model, Surface) and model.is_flat and stands_out(model)
+    is_outlined = is_filled and step.slots.get("style", "primary").lower() != "primary"
+    if step.colour:
+        page.look_at(page.result().copy())
+        paint_node(page, page.search().node_at(place) or page.search().all_at(place), step.colour, "")
+    if is_outlined:
+        page.look_at(page.result().copy())
+        make_outlined(page, replace(step, target=replace(THIS, phrase="it")))
 
 
 def _model(page: Page, anchor: Node, noun: str) -> Node | None:
@@ -98,8 +149,10 @@ def _model(page: Page, anchor: Node, noun: str) -> Node | None:
     if noun in ("button", "field"):
 
         def fits(node: Node) -> bool:
-            is_control = isinstance(node, Surface) and node.kind == "control" and not is_badge(node)
-            return bool(is_control and node.label and bool(button_of(node.label)) == (noun == "button"))
+            is_button = node.kind == "control" and node.label and button_of(node.label)
+            return not is_badge(node) and bool(
+                is_button if noun == "button" else is_field(node) and with_label(node).texts
+            )
 
         alike = [node for node in page.scene.root.walk(with_marks=False) if fits(node)]
         if not alike and noun == "field":
@@ -112,11 +165,12 @@ def _model(page: Page, anchor: Node, noun: str) -> Node | None:
     def oddness(node: Node) -> float:  # the chosen tab looks unlike the others
         assert node.label
         colours = [each.label.colour for each in members if each.label]
-        unlike = float(np.median([distance(node.label.colour, each) for each in colours])) // 20
+        unlike = float(np.median([distance(node.label.colour, each) for each in colours])) // 40
         return float(
             unlike
             + np.median([isinstance(node, Surface) != isinstance(each, Surface) for each in members])
             + (node is not anchor) / 2
+            + 3 * (len(node.children) > median(len(each.children) for each in members))  # a badge or a caret
         )
 
     return min(members, key=oddness)

@@ -28,7 +28,7 @@ from .copies import how_far, place_for, room_at, setting_for, size_for
 
 _RED, _BLUE = (220, 38, 38), (37, 99, 235)
 _BADGE_TEXT = 0.72  # of the size of the text that it stands by
-_VIVID = 60
+_TINTED, _VIVID = 20, 60
 
 
 def add_first_button(page: Page, text: str, anchor: Node, relation: str, colour: Colour | None) -> None:
@@ -56,7 +56,7 @@ def add_badge(page: Page, text: str, anchor: Node | None, relation: str, colour:
     badges = [
         node
         for node in page.scene.root.walk(with_marks=False)
-        if is_badge(node) and node.label and isinstance(node, Surface)
+        if isinstance(node, Surface) and node.label and is_badge(node) and saturation(node.colour) > _TINTED
     ]
     badges.sort(key=partial(how_far, anchor))
     model = badges[0] if badges and not colour else None

@@ -5,21 +5,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from nbretouch._imaging.colours import Colour, legible_on, rgb_of
+from nbretouch._imaging.colours import Colour, contrast_ratio, legible_on, rgb_of, shaded
 from nbretouch._imaging.shades import distance
 from nbretouch._vision.query.targets import Query
+from nbretouch._vision.scene.fields import label_of
 from nbretouch._vision.scene.holders import control_of, remoteness
 from nbretouch._vision.scene.matching import Match, Words
 from nbretouch._vision.scene.nodes import Node, Surface, Text
 from nbretouch._vision.scene.stacks import Stack
 
+from ..language.clauses import Step
 from ..layout import cross_alignment, opened_up
 from ..page import Page
 from ..painting.layers import render
 from ..refusal import refusal
 from ..typesetting.writing import able_to_write, setting_of, write
-from .arrange import place_beside
+from .arrange import one, place_beside
 
+_TALLEST_LINE = 3.6  # font sizes; a taller field has several lines
+_FAINTEST_VALUE = 3.2  # the contrast below which the words in a field are a hint
 _HEADING = 1.15  # times the usual font size
 
 
@@ -79,6 +83,31 @@ def add_text(
         if (parts := tuple(Words.of(line) for line in written if line))
         else []
     )
+
+
+def fill_in_field(page: Page, step: Step) -> str:
+    """What is typed has the colour of ordinary text, and not that of the hint that it replaces."""
+    field = one(page, step.target)
+    if not (isinstance(field, Surface) and field.kind in ("control", "row", "card")):
+        raise refusal(f"No field could be made out for “{step.target.phrase}”.")
+    box, old = field.box, field.label
+    model = old or label_of(field) or nearest_plain_text(page, field)
+    setting = setting_of(page, model.match.parts[0], model.ink)
+    style = able_to_write(page, step.text, setting.style)
+    if old is None:
+        line = min(box.height, _TALLEST_LINE * style.size)
+        setting = replace(
+            setting, x=box.left + 0.8 * style.size, baseline=round(box.top + line / 2 + 0.36 * style.size)
+        )
+    if setting.x + style.width(step.text) > box.right - style.size / 2:
+        raise refusal("That text is too long for the field.")
+    for ink in old.inks if old else ():
+        page.erase(ink.area, ink.mask, ink.ground)
+    ground = rgb_of(field.colour)
+    is_hint = contrast_ratio(rgb_of(setting.colour), ground) < _FAINTEST_VALUE
+    colour = np.array(shaded(legible_on(ground), 0.2)) if is_hint else setting.colour
+    write(page, step.text, replace(setting, style=style, colour=colour))
+    return "wrote in the field"
 
 
 def nearest_plain_text(page: Page, anchor: Node) -> Text:

@@ -24,20 +24,21 @@ def highlight(page: Page, step: Step) -> str:
         _tint(page, page.workspace, colour)
         return "highlighted the region"
     nodes = page.find(step.target, every=True)
+    pale = (
+        mix(colour, np.full(3, 255), np.array(0.55)) if luma(colour) < 170 else colour
+    )  # as a highlighter is
     for node in nodes:
         if node.kind in ("row", "column") and (step.colour or node.kind == "column"):
-            _tint(page, node.box, colour)
+            _tint(page, node.box, pale)
             continue
         if not isinstance(node, Text):
             _ring(page, node.box, _radius(node), colour, 2 * pen_width(page), gap=0)
             continue
-        if step.colour and luma(colour) < 170:  # a highlighter is pale, whatever its colour
-            colour = mix(colour, np.full(3, 255), np.array(0.55))
         for ink in node.inks:
             area = ink.box.grown(max(2, ink.box.height // 6), max(2, ink.box.height // 4)).clipped(page.frame)
             crop = page.pixels[area.slices]
             inside = np.ones(crop.shape[:2], bool)
-            painted = repaint_ground(crop, inside, ink.ground_colour, colour, 2 * ink.box.height, ink.noise)
+            painted = repaint_ground(crop, inside, ink.ground_colour, pale, 2 * ink.box.height, ink.noise)
             crop[:] = rounded(mix(crop, painted, cover(rounded_box(area, area.height / 7).depth(area))))
     return f"highlighted {page.name(nodes)}"
 

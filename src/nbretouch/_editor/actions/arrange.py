@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from nbretouch._core.geometry import Box
 from nbretouch._vision.query.nouns import RELATIONS
-from nbretouch._vision.query.targets import Target
+from nbretouch._vision.query.targets import Query, Target
+from nbretouch._vision.scene.holders import named_by
 from nbretouch._vision.scene.items import body_of
 from nbretouch._vision.scene.nodes import Node, Surface, Text
 from nbretouch._vision.scene.stacks import Stack, is_same, middle, row_of, stack_of, with_icon
@@ -140,6 +141,9 @@ def _beside(page: Page, node: Node, anchor: Node, words: str) -> tuple[list[Chan
     """Within one row or list this changes the order. Otherwise room is made beside `anchor`."""
     if node.kind == "row" and anchor.kind != "row":
         anchor = row_of(page.scene, anchor)
+    if node.kind == "card" and isinstance(anchor.label, Text) and not isinstance(anchor, Surface):
+        card = named_by(page.scene, anchor.label, Query("panel", noun="card"))
+        anchor = card if card and card not in node.ancestors() else anchor
     stack, index = place_beside(page, anchor, words)
     if (
         not stack.holds(node)

@@ -54,6 +54,7 @@ def fade_the_rest(page: Page, step: Step) -> str:
     nodes = page.find(step.target)
     usual = median_colour(page.pixels[::8, ::8])
     ground = usual if saturation(usual) < _TINTED else np.full(3, 255 * (luma(usual) > 110))
+    ground = np.zeros(3) if "darker" in step.slots else ground
     rest = tones.greyed(page.pixels) if step.option else page.pixels
     faded = rounded(mix(rest, ground, np.array(_USUAL_FADE)))
     np.copyto(page.pixels, faded, where=~_covered_by(nodes, page)[..., None])

@@ -2,9 +2,10 @@
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import product
 from typing import Any
 
 from nbretouch._imaging.colours import COLOUR_NAMES, Colour, parse_colour
@@ -16,6 +17,7 @@ from nbretouch._vision.query.quoting import QUOTE, Quotations, has_quote
 from nbretouch._vision.query.targets import THIS, Target
 
 from ..operations import OPERATIONS, Operation
+from .vocabulary import VERBS
 
 _DEGREE = "a (?:little bit|little|bit|touch)|slightly|somewhat|much|a lot|far|way|significantly"
 _AMOUNT = rf"(?:by )?(?:\d+(?:\.\d+)? ?(?:%|percent)|{_DEGREE})"
@@ -33,6 +35,8 @@ SLOTS = {
     "old_colour": _COLOUR,
     "text": ".+?",
     "quote": QUOTE,
+    "stamp": rf"{QUOTE}|(?-i:[A-Z]{{3,}}(?: [A-Z]+)*)|\(\w\)",
+    "within": "the .+?",
     "amount": _AMOUNT,
     "later_amount": _AMOUNT,
     "degree": _DEGREE,
@@ -46,7 +50,11 @@ _DESCRIPTION = re.compile(
     r"|(?:dark|light) (?:mode|theme)|(?:rgb|hsl)a? ?\(.*|#\w+|\d+ ?(?:px|pt)"
     r"|English|French|German|Spanish|Italian|Portuguese|Dutch|Russian|Chinese|Japanese|Korean)$"
 )
-_RUNS_ON = re.compile(r"^it |(?: (?:a (?:little )?(?:bit|little|touch)|slightly)| into an? \w+)$")
+_RUNS_ON = re.compile(
+    rf"^it | (?:{_DEGREE}|into an? \w+|by|of|to|as|be|look|an?|the|a nice)$"
+    rf"| (?:should|must|needs to|were|was|instead of|so that)\b"
+    rf"|(?:^| )(?:{'|'.join(VERBS)}|match) (?:the|it|all)\b"
+)
 """A name that has swallowed words which belong to the rest of the clause."""
 _LOOKS = re.compile(r"\b(?:colou?r|background|border|font|size|style|shape|weight|theme|scheme)(?:$| of )")
 
@@ -70,6 +78,11 @@ class Step:
     alternatives: tuple["Step", ...] = ()
     """Other places to cut "change Add to cart to Buy"; only the page can say which is meant."""
 
+    def inside(self, place: Target) -> "Step":
+        """The same step, with what it names looked for in `place`."""
+        other = self.other.inside(place) if self.other else place if self.operation.name == "add" else None
+        return replace(self, target=self.target.inside(place), other=other)
+
 
 def parse_clause(clause: str, quotations: Quotations) -> Step | None:
     steps = [_first_step(clause, quotations)]
@@ -85,16 +98,33 @@ def parse_clause(clause: str, quotations: Quotations) -> Step | None:
 def _first_step(clause: str, quotations: Quotations) -> Step | None:
     markings = list(_colour_markings(clause, quotations))
     for operation in OPERATIONS:
-        for form in (form for form in operation.forms if may_match(form, clause)):
-            for words, colours in markings:
-                if _has_room(form, len(colours)) and (found := _compiled(form).fullmatch(words)):
-                    slots = {
-                        name: text.replace(_GLUE, " ") for name, text in found.groupdict().items() if text
-                    }
-                    step = _step(operation, slots, colours, quotations)
-                    if step and not _is_misread(clause, slots, step):
-                        return step
+        forms = [form for form in operation.forms if may_match(form, clause)]
+        cuts = [
+            (rest, extra, colours)
+            for words, colours in (markings if forms else ())
+            for rest, extra in _without_extras(words, operation.extras)
+        ]
+        for form, (rest, extra, colours) in product(forms, cuts):
+            if _has_room(form, rest.count("\ue002")) and (found := _compiled(form).fullmatch(rest)):
+                own = {name: text for name, text in found.groupdict().items() if text}
+                slots = {name: text.replace(_GLUE, " ") for name, text in (own | extra).items()}
+                step = None if own.keys() & extra else _step(operation, slots, colours, quotations)
+                if step and not _is_misread(clause, slots, step):
+                    return step
     return None
+
+
+def _without_extras(words: str, extras: Sequence[str]) -> list[tuple[str, dict[str, str]]]:
+    """The words with each choice of the extras cut out, and what those held. The most are cut first."""
+    cuts: list[tuple[str, dict[str, str]]] = [(words, {})]
+    for extra in (extra for extra in extras if may_match(extra, words)):
+        cuts = [
+            (rest[: found.start()] + rest[found.end() :], slots | held)
+            for rest, slots in cuts
+            for found in _compiled(f",? (?:{extra})(?![^ ,:])").finditer(rest)
+            if not slots.keys() & (held := {name: text for name, text in found.groupdict().items() if text})
+        ] + cuts
+    return cuts
 
 
 def _has_room(form: str, colour_count: int) -> bool:
@@ -109,10 +139,16 @@ def _is_misread(clause: str, slots: dict[str, str], step: Step) -> bool:
         return not (step.other or len(step.target.members) == 2 or is_plural)
     if "marks" in slots:  # "replace Gold with Silver" names two plans
         return slots["marks"].istitle() and clause.lower().startswith("replace")
+    if step.operation.name == "add":  # "add the text … at the top" writes on the picture
+        is_text = re.match("text|line", slots.get("noun", "")) and not step.other
+        is_blank = not (step.text or slots.keys() & {"name", "cells"})
+        return bool(is_text or (is_blank and not re.search("row|card|item", slots["noun"])))
     if step.operation.name == "move":  # "put an arrow next to Save" adds one
         return bool(re.match("an? ", slots.get("target", "")))
     if step.operation.name != "replace":
         return False
+    if " instead of " in slots.get("text", ""):
+        return True
     # "change the Save button to rounded" must not write that word on it.
     if _LOOKS.search(slots.get("target", "")):
         return True
@@ -170,11 +206,11 @@ def _step(
             continue
         elif name in ("target", "named", "whole"):
             name, value = "target", None if _RUNS_ON.search(words) else parse_target(words, quotations)
-        elif name == "other":
-            value = parse_target(words, quotations)
+        elif name in ("other", "within"):
+            value = None if _RUNS_ON.search(words) else parse_target(words, quotations)
         elif name == "marks":
             name, value = "target", parse_marks(words, quotations)
-        elif name in ("text", "quote"):
+        elif name in ("text", "quote", "stamp"):
             name, value = "text", _new_text(words, quotations)
         elif name in ("amount", "later_amount", "degree", "angle"):
             name, value = "amount", _amount(words, is_angle=name == "angle")
@@ -183,7 +219,10 @@ def _step(
         if value is None:
             return None
         fields[name] = value
-    return Step(operation, **fields)
+    if "everywhere" in slots and "target" in fields:
+        fields["target"] = parse_target(f"{slots.get('target') or slots['named']} everywhere", quotations)
+    place = fields.pop("within", None)
+    return Step(operation, **fields).inside(place) if place else Step(operation, **fields)
 
 
 def _new_text(words: str, quotations: Quotations) -> str | None:

@@ -1,165 +1,140 @@
-"""Other ways to put a clause that no operation knows as it stands: other verbs, other orders, no slips."""
+"""From a clause that no operation knows as it stands to the commands that it may mean.
+
+Each rewrite undoes one thing, such as a mood, a word order or a synonym. They combine, so "the logo needs to
+be bumped up" needs no rule of its own.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
-from nbretouch._imaging.colours import COLOUR_NAMES
-from nbretouch._vision.query.nouns import KNOWN_WORDS
 from nbretouch._vision.query.patterns import fullmatch
-from nbretouch._vision.query.quoting import QUOTE
 from nbretouch._vision.query.spelling import all_respelt, respelt
 
-_WORDS = (
-    "make turn change replace rename remove delete hide blur highlight draw put move rotate flip add "
-    "swap crop "
-    "resize round duplicate give use switch set enlarge shrink redact pixelate fade dim underline increase "
-    "decrease reduce convert brighten darken sharpen"
-)
-_VERBS = _WORDS.split()
-VERB = re.compile(f"(?:{'|'.join(_VERBS)}) ")
+from .vocabulary import GERUNDS, OPENING_WORDS, PARTICIPLES, QUALITIES, SPELLINGS, SYNONYMS, VERB, spelt_out
 
-_SYNONYMS = {
-    "remove": "ditch|kill|nix|scrap|axe|trash|dump|eliminate|strip(?: out)?|discard|omit|exclude|dismiss"
-    "|do away with|rub out|leave out|(?:turn|switch) off|get rid(?: off)?",
-    "add": "include|attach|stick|slap|pop(?: in)?|throw(?: in)?|give me",
-    "put": "stick|slap|pop|throw|send|bump|scoot|get",
-    "change": "alter|modify|adjust|amend|revise|tweak|bump(?: up)?|convert|redo|increase|decrease|reduce"
-    "|raise|lower",
-    "rename": "call|name|title",
-    "make": "have|get|let|render|show|display|style|do|set|turn|colou?r|paint|format|convert|redraw",
-    "use": "do|go (?:with|for)|give me|generate|produce|pick|choose|switch to|change to|apply",
-    "highlight": "focus on|spotlight|call (?:out|attention to)|point out|accentuate|stress|bring out"
-    "|mark|flag",
-    "enlarge": "grow|expand|blow up|magnify",
-    "crop to": "zoom(?: in)? (?:on|to|into)",
-    "resize": "export|save|output|make",
-    "duplicate": "replicate",
+_MOST_REWRITES = 3  # of one clause, one after another
+_MOST_COMMANDS = 40
+
+Rewrites = dict[str, str]
+"""From a shape, as `spelt_out` takes it, to what it may mean. Choices are parted by " | "."""
+
+_MOODS: Rewrites = {
+    "(?!<verb> )<a> (?:<must> be|were|was) (?P<b><value>)": "change {a} to {b}",
+    "(?!<verb> )<a> (?:<must>|were|was) <b>": "make {a} {b}",
+    "(?:an?|another) <a>": "add {0} | use {0}",
+    "(?:the |\ue000).*(?<!\ue001)": "make {0}",
+    **{f"{gerund} <a>": f"{verb} {{a}}" for gerund, verb in GERUNDS.items()},
+    **{
+        f"(?:make |(?!<verb> ))<a>(?: be)? {participle}(?P<b> .+)?": f"{verb} {{a}}{{b}}"
+        for participle, verb in PARTICIPLES.items()
+    },
 }
-_QUALITIES = (
-    "(?:(?:much|slightly|more|less|a bit|a little) )?(?:bigger|larger|smaller|wider|narrower|taller|shorter"
-    "|thicker|thinner|bold(?:er)?|italic|darker|lighter|brighter|fainter|round(?:er|ed)?|(?:upper"
-    "|lower) ?case)"
-)
-_COLOUR = rf"(?:(?:light|dark|pale) )?(?:{'|'.join(COLOUR_NAMES)}|#\w+)"
-_MUST = "(?:should|must|needs? to|ha(?:s|ve) to|ought to|to)"
-_NO_VERB = f"(?!{VERB.pattern})"
-_MEASURE = "(?:font |text )?size|width|height|(?:corner |border[ -])?radius"
-_SHAPE = "box|rectangle|border|outline|frame|circle|ring"
-
-# Each gives the commands that a clause of its shape may mean, the likeliest first.
-_ORDERS = {
-    rf"{_NO_VERB}(.+?) (?:{_MUST} be|were|was) (?!\ue000)(.+)": (r"make \1 \2", r"move \1 \2"),
-    rf"{_NO_VERB}(.+?) {_MUST} be ({QUOTE}|(?-i:[A-Z0-9$€£]).*)": (r"change \1 to \2",),
-    rf"{_NO_VERB}(.+?) {_MUST} have (.+)": (r"give \1 \2",),
-    rf"{_NO_VERB}(.+?) {_MUST} (?:go|sit|come|move) (.+)": (r"move \1 \2",),
-    rf"{_NO_VERB}(.+?) (?:{_MUST}|can) (?:go|go away|disappear)": (r"remove \1",),
-    rf"(?:make |have |let )?(.+?)(?: {_MUST})? (?:trade|swap|switch|change) (?:places|positions)": (
-        r"swap \1",
+_CAUSATIVES: Rewrites = {
+    "make <a> (?:be|look|appear|in|to be|to) (?!\ue000)<b>": "make {a} {b}",
+    "make <a> (?:go|go away|disappear)": "remove {a}",
+    "make <a> (?:be|go|sit|come|move) <b>": "move {a} {b}",
+    "make <a> (?:have|use|get) <b>": "give {a} {b}",
+    "(?:make )?<a> (?:trade|swap|switch|change) (?:places|positions|sides)": "swap {a}",
+    "make <a> (?:stand out|pop|more (?:prominent|noticeable|obvious|visible))(?: more)?": "highlight {a}",
+    "make <a> (?:match|(?:look )?like)(?: the colou?r of)? <b>(?:(?:['’]s| in) colou?r)?": (
+        "make {a} the same colour as {b}"
     ),
-    rf"(?:make (.+?)|(.+?) {_MUST}) (?:stand out|pop|(?:be )?more (?:prominent|noticeable))(?: more)?": (
-        r"highlight \1\2",
+    "make <a> an? (?:solid|filled) (?P<b><colour>)(?: button| one)?": "fill {a} with {b}",
+    "make <a> an? (?P<b><quality>) (?:button|badge|one)": "make {a} {b}",
+}
+_PROPERTIES: Rewrites = {
+    r"(?:set|change|make) <a>(?:['’]s)? (?P<b><measure>)(?: to)? (?P<c>\d.*)": "set the {b} of {a} to {c}",
+    r"make <a> (?P<b>\d+ ?(?:px|pt))": "set the size of {a} to {b}",
+    "give <a> (?:an? )?(?P<b><quality>) (?:size|font|look|style|shape|colou?r)": "make {a} {b}",
+    "(?:use|add) (?:an? )?(?P<b><quality>)(?: font| size| text)? (?:for|on|in) <a>": "make {a} {b}",
+    "use an? (?P<b><quality>) (?P<a>.*<noun>)": "make the {a} {b}",
+    "add (?P<b>an? <colour> (?:background|fill)) (?:to|behind|on) <a>": "give {a} {b}",
+    "(?P<b>(?:upper|lower) ?case|un-?bold|pill-shape) <a>": "make {a} {b}",
+    "lower (?!.* to )<a>(?P<b> <little>)?": "move {a} down{b}",
+    "(?:raise|lift) (?!.* to )<a>(?P<b> <little>)?": "move {a} up{b}",
+}
+_ORDERS: Rewrites = {
+    r"(?P<v>\w+) <a> (?P<p><particle>)(?: of (?:there|here))?(?P<b> <little>)?": "{v} {p} {a}{b}",
+    "(?:take|get|pull) <a> (?:off|out of|off of) (?P<b>the .+)": "remove {a} from {b} | remove {a}",
+    "(?P<a>(?:switch|change|convert|flip) .+) over (?P<b>to .+)": "{a} {b}",
+    "(?:instead of|where it says) <a>,? (?:it should|make it|have it) (?:say|read) <b>": (
+        "replace {a} with {b}"
     ),
-    r"make (.+?) (?:be|look|appear|in) (.+)": (r"make \1 \2",),
-    r"make (.+?) match (?:the colou?r of (.+)|(.+?)(?:['’]s| in) colou?r)": (
-        r"make \1 the same colour as \2\3",
+    "(?:make|draw|write) (?P<a>an? .+)": "add {a}",
+    "re-?title <whole>(?: as| to)? <a>": "change the title to {a}",
+    "(?P<a>(?:add|put|insert|move|place) .+) between <b> and .+": "{a} after {b}",
+    "(?:put|place) (?P<a>an? .*<shape>) on <b>": "add {a} around {b}",
+    "(?:tag|mark|flag|badge) <a> (?:as|with) (?P<b><quote>)": "add a {b} badge to {a}",
+    "(?:add|put) (?P<a><quote>) as (?P<b>(?:an?|the) .+)": "add {b} {a}",
+    r"(?:add )?(?:another|one more) (?P<a>\w+) (?:just )?like (?:the )?<b>(?: one| (?P=a))?": (
+        "duplicate the {b} {a}"
     ),
-    r"(?:instead of|where it says) (.+?),? (?:it should|make it|have it) (?:say|read) (.+)": (
-        r"replace \1 with \2",
-    ),
-    rf"((?:replace|change|rename) .+?) ((?:with|to) {QUOTE}) ((?:in|on|at|under|next to) .+)": (r"\1 \3 \2",),
-    rf"(?:set|change|make) (.+?)(?:['’]s)? ({_MEASURE})(?: to)? (\d.*)": (r"set the \2 of \1 to \3",),
-    r"(?:turn|switch) (.+) off|take (.+) (?:off|out of) (?:the|this) \w+": (r"remove \1\2",),
-    r"((?:switch|change|convert|flip) .+) over (to .+)": (r"\1 \2",),
-    r"((?:dark|light) mode) (?:it|this)|make (?:it|this) look like (?:an? )?(.+ (?:mode|theme))": (r"\1\2",),
-    r"((?:put|move|place) the legend) (?:on|to) the right(?: side)?,? outside.*": (r"\1 outside",),
-    r"((?:upper|lower) ?case) (.+)": (r"make \2 \1",),
-    r"lower (?!.* to )(.+?)( by .+| \d.+| slightly| a (?:little )?(?:bit|little))?": (r"move \1 down\2",),
-    r"(?:raise|lift) (?!.* to )(.+?)( by .+| \d.+| slightly| a (?:little )?(?:bit|little))?": (
-        r"move \1 up\2",
-    ),
-    rf"(?:put|place) (an? .*(?:{_SHAPE})) on (.+)": (r"add \1 around \2",),
-    rf"add (an? {_COLOUR} (?:background|fill)) (?:to|behind|on) (.+)": (r"give \2 \1",),
-    rf"((?:add|put) an? .*{QUOTE}) (?:label|sticker|ribbon|flag) ((?:on|to) .+)": (r"\1 badge \2",),
-    rf"(?:use|go (?:with|for)) an? ({_QUALITIES}|{_COLOUR}) (.+ (?:button|badge|header|title|card))": (
-        r"make the \2 \1",
-    ),
-    r"(?:add )?(?:another|one more) (\w+) (?:just )?like (?:the )?(.+?)(?: one| \1)?": (
-        r"duplicate the \2 \1",
-    ),
-    r"(?:an?|another) .+": (r"add \g<0>", r"use \g<0>"),
-    r"(?:the |\ue000).*(?<!\ue001)": (r"make \g<0>",),
+    r"(?:swap in|use|put in) (?P<a>(?=<given>$).* (?P<b>\w+))": "replace the {b} with {a}",
+    "(?P<a>(?:dark|light) mode) (?:it|this)": "{a}",
+    "make (?:it|this) like (?:an? )?(?P<a>.+ (?:mode|theme))": "{a}",
+    "(?P<a>(?:put|move|place) the legend) (?:on|to) the right(?: side)?,? outside.*": "{a} outside",
+}
+_WORDS: Rewrites = {
+    **{f"(?:{others}) <a>": f"{verb} {{a}}" for verb, others in SYNONYMS.items()},
+    **{f"(?P<a>make .+?) (?:{others})": f"{{a}} {quality}" for quality, others in QUALITIES.items()},
+    "<a> <filler> <b>": "{a} {b}",
+    "<a> (?-i:only|again|now|here|there|overall|a bit|a little|slightly|more)": "{a}",
 }
 # With no verb at all. After another clause these would take the rest of its list for a new request.
-_FRAGMENTS = {
-    rf"(.+?)(?::| =) ({QUOTE})": (r"change \1 to \2",),
-    r"(.+?)(?::| =) (.+)": (r"make \1 \2",),
-    r"(.*(?:text|label|title|heading))(?::| =) ((?-i:[A-Z]).*)": (r"change \1 to \2",),
-    rf"(?:an? (?={_QUALITIES}))?({_QUALITIES}|{_COLOUR}) (?:the )?((?!.* (?:in|to) ).+)(?<!corners)": (
-        r"make the \2 \1",
-    ),
-    r"(.+) off": (r"remove \1",),
-    r"(?!an? |in |the \w+$).+ .+(?<!\ue001)": (r"make \g<0>", r"use \g<0>"),
-    r"(?:the )?legend .+|.+ to the .+": (r"move \g<0>",),
-    r".*(?:corners|border|padding|margin|shadow).*": (r"add \g<0>",),
+_FRAGMENTS: Rewrites = {
+    "<a>(?::| =) (?P<b><quote>)": "change {a} to {b}",
+    "<a>(?::| =) <b>": "make {a} {b}",
+    "(?P<a>.*(?:text|label|title|heading))(?::| =) (?P<b>(?-i:[A-Z]).*)": "change {a} to {b}",
+    "(?:an? (?=.*<noun>$))?(?P<b><quality>) (?:the )?(?!.* (?:in|to) )<a>(?<!corners)": "make the {a} {b}",
+    "<a> off": "remove {a}",
+    r"(?!an? |in |the \w+$).+ .+(?<!\ue001)": "make {0} | use {0}",
+    "(?:the )?legend .+|.+ to the .+": "move {0}",
+    ".*(?:corners|border|padding|margin|shadow).*": "add {0}",
 }
 _NO_FRAGMENT = r"(?i)^(?:why|what|which|how|is|are|does|stop|undo|keep|leave|disable)\b|(?-i: (?:is|are) )"
 
 
-def _stem(verb: str) -> str:
-    is_doubled = verb in ("put", "set", "swap", "crop", "flip", "blur", "dim")
-    return verb + verb[-1] if is_doubled else verb.removesuffix("e")
+def _spelt(*tables: Rewrites) -> list[tuple[str, list[str]]]:
+    return [(spelt_out(shape), meant.split(" | ")) for table in tables for shape, meant in table.items()]
 
 
-_FORMS = {f"{_stem(verb)}{ending}": verb for verb in _VERBS for ending in ("ing", "ed")}
-del _FORMS["rounded"]  # it describes corners
-_FORMS |= {"made": "make", "hidden": "hide"}
-_FORMS |= dict.fromkeys(("getting rid of", "gone", "taken out"), "remove")
-_PARTICIPLE = "|".join(form for form in _FORMS if "ing" not in form)
-_PASSIVE = rf"{_NO_VERB}(.+?) (?:{_MUST} be |were |was )?({_PARTICIPLE})\b(.*)"
-
-# What is to be hidden is also looked for in the prompt as typed, so those verbs must be spelt right.
-_OPENING_WORDS = set(_VERBS) - {"hide", "blur", "redact", "pixelate"}
-_OTHER_WORDS = "bigger larger smaller wider narrower brighter darker rounded corners contrast brightness "
-_OTHER_WORDS += "saturation transparent greyscale grayscale horizontally vertically degrees green yellow "
-_OTHER_WORDS += "orange purple black white blue mode theme"
-_SPELLINGS = KNOWN_WORDS | set(_OTHER_WORDS.split())
+_OF_CLAUSES, _OF_FRAGMENTS = _spelt(_MOODS, _CAUSATIVES, _PROPERTIES, _ORDERS, _WORDS), _spelt(_FRAGMENTS)
 
 
 def as_commands(clause: str) -> Iterator[str]:
-    """The clause, and then what else it may ask for, the likeliest first."""
-    for words in dict.fromkeys((clause, _without_slips(clause))):
-        yield words
-        yield from _reordered(words, _ORDERS)
-        for command in _with_other_verb(words):
-            yield command
-            yield from _reordered(command, _ORDERS)
+    """The clause, and then what else it may ask for, the fewest rewrites first."""
+    return islice(_reached(dict.fromkeys((clause, _without_slips(clause)))), _MOST_COMMANDS)
 
 
 def with_a_verb(clause: str) -> Iterator[str]:
     """What a fragment such as "bigger title" or "legend outside" may ask for."""
     if not VERB.match(_without_slips(clause).lower()) and not re.search(_NO_FRAGMENT, clause):
-        yield from _reordered(clause, _FRAGMENTS)
+        yield from _rewritten(clause, _OF_FRAGMENTS)
 
 
-def _reordered(clause: str, orders: dict[str, tuple[str, ...]]) -> Iterator[str]:
-    for pattern, commands in orders.items():
+def _reached(clauses: Iterable[str]) -> Iterator[str]:
+    latest = list(clauses)
+    seen = set(latest)
+    yield from latest
+    for _ in range(_MOST_REWRITES):
+        earlier, latest = latest, []
+        for command in (command for clause in earlier for command in _rewritten(clause, _OF_CLAUSES)):
+            if command not in seen:
+                seen.add(command)
+                latest.append(command)
+                yield command
+
+
+def _rewritten(clause: str, rewrites: list[tuple[str, list[str]]]) -> Iterator[str]:
+    for pattern, commands in rewrites:
         if found := fullmatch(pattern, clause):
-            yield from map(found.expand, commands)
-
-
-def _with_other_verb(clause: str) -> Iterator[str]:
-    if found := fullmatch(f"({'|'.join(_FORMS)}) (.+)", clause):
-        yield f"{_FORMS[found[1].lower()]} {found[2]}"
-    if found := fullmatch(_PASSIVE, clause):
-        yield f"{_FORMS[found[2].lower()]} {found[1]}{found[3]}"
-    for verb, others in _SYNONYMS.items():
-        if found := fullmatch(f"(?:{others}) (.+)", clause):
-            yield f"{verb} {found[1]}"
+            yield from (command.format(clause, **found.groupdict("")) for command in commands)
 
 
 def _without_slips(clause: str) -> str:
     """What follows "to" or "with" may be new text, and is kept as typed."""
     verb, space, rest = clause.partition(" ")
     named, *new = re.split("( (?:to|with|into|say|read) )", rest, maxsplit=1)
-    opening = all_respelt(respelt(verb, _OPENING_WORDS), _SPELLINGS)
-    return "".join([opening, space, all_respelt(named, _SPELLINGS), *new])
+    opening = all_respelt(respelt(verb, OPENING_WORDS), SPELLINGS)
+    return "".join([opening, space, all_respelt(named, SPELLINGS), *new])

@@ -12,9 +12,11 @@ from nbretouch._vision.query.targets import THIS
 
 from ..operations import OPERATIONS
 from ..refusal import refusal
+from .asides import without_courtesies
 from .clauses import Step, parse_clause
-from .commands import VERB, as_commands, with_a_verb
-from .wording import plainly, without_courtesies
+from .commands import as_commands, with_a_verb
+from .vocabulary import VERB
+from .wording import plainly
 
 LONGEST_PROMPT = 2000
 _LONGEST_CLAUSE = 40  # words
@@ -31,9 +33,21 @@ _NEGATION = re.compile(
     r"\b(?:not|never|dont|cannot|except|without|unless|but|nor|avoid|apart from|other than)\b|n['’]t\b"
 )
 _OPENING_NEGATION = re.compile(r"(?i)(?:do not|don['’]?t|never|no|not)\b")
-_FRONTED = re.compile(r"(?i)(?:in|on) (the [^,]+), (.+)")
+_FRONTED = re.compile(f"(?i)(?:in|on|for|from|under) (the [^,:]+?)(?:[,:] | (?={VERB.pattern}))(.+)")
+_DICTATED = re.compile(
+    f'(?im)^((?:add|put|write) [^:"“\n]*(?:caption|note|title|text|watermark)[^:"“\n]*): '
+    f"((?:(?! (?:and|then) {VERB.pattern})[^\"“'\n])+)$"
+)
 _LEVELS = ("brightness", "contrast", "saturation", "warmth", "sharpen")
-_GO_ON = ("restyle", "resize", "corners", "line width", "underline", *_LEVELS)  # "make it bold and red"
+_GO_ON = (
+    "restyle",
+    "resize",
+    "corners",
+    "line width",
+    "underline",
+    "border",
+    *_LEVELS,
+)  # "make it bold and red"
 _NEAR_HINT = 0.68  # how like an example a clause must be for that to help
 
 
@@ -49,13 +63,21 @@ def parse(instructions: Sequence[str]) -> list[Step]:
 
 
 def _merged(steps: list[Step]) -> list[Step]:
-    """In "highlight A and fade the rest", the second clause only says how."""
+    """In "highlight A and fade the rest" or "point at A and label it B", the second clause only says how."""
     merged = steps[:1]
     for step in steps[1:]:
         last = merged[-1]
         is_how = step.operation.name == "fade the rest" and step.target is THIS
         if is_how and last.operation.name == "highlight" and not last.colour:
             merged[-1] = replace(step, target=last.target)
+        elif (
+            (last.operation.name, step.operation.name) == ("arrow", "caption")
+            and not last.text
+            and (last.target is THIS or step.target.phrase == "it")
+        ):
+            merged[-1] = replace(
+                last, text=step.text, target=step.target if last.target is THIS else last.target
+            )
         elif step.operation.name in ("fade the rest", "show only") and step.target is THIS:
             merged.append(replace(step, target=replace(THIS, phrase="it")))
         else:
@@ -64,7 +86,8 @@ def _merged(steps: list[Step]) -> list[Step]:
 
 
 def _parse_instruction(instruction: str) -> Iterator[Step]:
-    words, quotations = Quotations.take_from(unicodedata.normalize("NFC", instruction))
+    instruction = _DICTATED.sub(r'\1: "\2"', unicodedata.normalize("NFC", instruction))
+    words, quotations = Quotations.take_from(instruction)
     if (inner := quotations.only(words.strip())) is not None:
         yield from _parse_instruction(inner)
         return
@@ -82,9 +105,9 @@ def _steps_of(line: str, quotations: Quotations) -> list[Step]:
     if not fronted or not place or place.kind in ("this", "picture"):
         return _Sentence(line, quotations).steps()
     steps = _Sentence(fronted[2], quotations).steps()
-    if any(step.target is THIS for step in steps):
+    if any(step.target is THIS and step.operation.name != "add" for step in steps):
         raise refusal(f"“{quotations.restore(line)[:120]}” was not understood.", "Name the place last.")
-    return [replace(step, target=step.target.inside(place)) for step in steps]
+    return [step.inside(place) for step in steps]
 
 
 class _Sentence:

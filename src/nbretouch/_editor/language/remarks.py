@@ -4,7 +4,7 @@ import re
 
 from nbretouch._vision.query.patterns import fullmatch
 
-from .commands import VERB
+from .vocabulary import VERB
 
 _REMEDIES = {
     "small|tiny": "make {} bigger",

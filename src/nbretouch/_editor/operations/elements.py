@@ -1,20 +1,23 @@
 """Operations on the text and elements of a page."""
 
+from nbretouch._vision.query.nouns import NOUNS
+
 from ..language.hiding import HIDE
 from .forms import ADD, RECOLOUR, Operation
 
 _REWRITE = "(?:replace|change|(?P<renames>rename|re-?label|re-?title)|reword|rewrite|update|set|edit"
 _REWRITE += "|swap(?: out)?|switch|correct|fix)"
+_HOLDERS = f"{NOUNS['bar']}|{NOUNS['panel']}|legend"
 _SAY = "(?-i:says?|reads?|shows?|displays?)"
 _PART = "(?P<option>background|fill|border|outline|text|label)"
-_IN = "(?: (?:in|with|using) {colour})?"
-_BOX = "(?P<option>box|rectangle|border|outline|frame|circle|ring|oval|ellipse)"
+_IN = "(?:in|with|using) {colour}"
+_SHAPES = "box|rectangle|border|outline|frame|circle|ring|oval|ellipse"
+_BOX = f"(?P<option>{_SHAPES})"
 _WEIGHT = "(?:(?:(?P<heavy>thick|bold|big|large)|(?P<less>thin|small|little)),? )?"
-_CAPTION = "(?:caption|label|note|callout|annotation|tooltip|text)"
+_CAPTION = "(?:(?:small|short|little|text) )?(?:caption|label|note|callout|annotation|tooltip|text|comment)"
 _SAYING = "(?: (?:saying|reading|that says|that reads|with the text)|:)?"
-_PLACE = (
-    "(?P<option>under|underneath|below|beneath|above|over|next to|beside|near|(?:pointing )?(?:to|at)|on|for)"
-)
+_PLACE = "(?P<option>under|underneath|below|beneath|above|over|next to|beside|near|(?:pointing )?"
+_PLACE += "(?:to|at)|on|for|by)"
 
 OPERATIONS = (
     Operation(
@@ -25,8 +28,7 @@ OPERATIONS = (
         (
             "(?:make|give|colou?r) {target} the same colou?r as {other}",
             f"{RECOLOUR} {{target}} from {{old_colour}} (?:to|into) {{colour}}",
-            f"{RECOLOUR} {{target}}(?: (?:to be|to|into|in|as|with|be))? {{colour}}"
-            "(?: instead of {old_colour})?",
+            f"{RECOLOUR} {{target}}(?: (?:to be|to|into|in|as|with|be))? {{colour}}",
             f"{RECOLOUR}(?: (?:to|in))? {{colour}}",
             "(?P<option>fill)(?: {target})??(?: (?:with|in))? {colour}",
             f"give {{target}} {{colour}}(?: {_PART})?",
@@ -34,6 +36,19 @@ OPERATIONS = (
             "(?:use|apply) {colour} (?:for|on|to) {target}",
             "{target} (?:should be|must be|needs to be|to be|->|→) {colour}",
             "{named}(?: (?:in|to))? {colour}",
+        ),
+        ("(?:instead of|rather than) {old_colour}",),
+    ),
+    Operation(
+        "type",
+        "Writes in a field, in place of what it shows.",
+        ('type "Berlin" into the City field',),
+        "add_text:fill_in_field",
+        (
+            "(?:type|enter|put|write|fill in) {text} "
+            "(?:in|into) (?=.* (?:field|input|search ?(?:box|bar))$){target}",
+            "(?:type|enter) {text} (?:in|into) {target}",
+            "fill(?: in| out)? {target} with {quote}",
         ),
     ),
     Operation(
@@ -43,6 +58,8 @@ OPERATIONS = (
         "replace:replace_text",
         (
             f"{_REWRITE} (?:{{place}} )?from {{target}} to {{text}}",
+            f"(?:{_REWRITE} {{place}} to|(?:it|the .+?) should "
+            f"(?:be|say|read)) {{text}} instead of {{target}}",
             f"{_REWRITE} {{target}} (?:to|so (?:that )?it) {_SAY} {{text}}",
             f"(?:make|have|let) {{target}} {_SAY} {{text}}",
             f"(?:{_REWRITE}|turn) {{target}} (?:with|to|into|by|for|as|->|→) {{quote}}",
@@ -50,14 +67,17 @@ OPERATIONS = (
             "(?:rename|re-?label|re-?title|replace|swap) {target} (?:as|by|for) {text}",
             f"{{target}} (?:should|must|needs to|to) {_SAY} {{text}}",
             "(?:write|put|say|use) {text} (?:instead|in place) of {target}",
-            "(?:type|enter|put|write|fill in) {text} (?:in|into) (?=.* (?:field|box|input|bar)$){target}",
-            "fill(?: in| out)? {target} with {quote}",
             "substitute {text} for {target}",
             "(?:instead of|in place of|where it says) {target},? (?:write|put|say|use) {text}",
             "{target} (?:->|→|=>) {text}",
             "(?:make|rename|re-?label|re-?title) {target} {quote}",
             "{named} (?:should be|becomes) {quote}",
             f"(?:{_REWRITE} (?:with|to)|write|say) {{quote}}",
+        ),
+        (
+            "(?P<everywhere>everywhere|throughout)(?: it appears| (?:on )?the page)?$",
+            "(?<=\ue001 )(?:in|on) {within}$",
+            f"(?-i:[io]n) (?=the (?:\\w+ )?(?:{_HOLDERS})$){{within}}$",
         ),
     ),
     Operation(
@@ -90,10 +110,11 @@ OPERATIONS = (
         ("hide the secrets", 'redact "3,912"'),
         "conceal:hide",
         (
-            f"(?P<option>{HIDE})(?: {{target}})??{_IN}",
-            "(?:put|draw|add) an? (?P<option>black) (?:bar|box|block|rectangle) over {target}",
+            f"(?P<option>{HIDE})(?: out)?(?: {{target}})??",
+            "(?:put|draw|add) (?:an? )?(?P<option>black) (?:bar|box|block|rectangle)s? over {target}",
             "(?P<option>black|blank|block) {target} out",
         ),
+        (f"{_IN}(?: (?:bar|block|box|rectangle)(?:e?s)?)?$",),
     ),
     Operation(
         "blur",
@@ -108,9 +129,9 @@ OPERATIONS = (
         ('highlight "Active users"',),
         "annotate:highlight",
         (
-            "(?:highlight|emphasi[sz]e|draw attention to)(?: {target})??"
-            "(?: (?:in |with |using )?{colour})?(?<! box)(?<! circle)(?<! border)(?<! outline)(?<! an arrow)"
-            "(?<! rectangle)",
+            f"(?!.* (?:with|in) an? (?:\\S+ )?(?:{_SHAPES}|arrow)$)"
+            "(?:highlight|emphasi[sz]e|draw attention to)"
+            "(?: {target})??(?: (?:in |with |using )?{colour})?",
             f"{ADD}(?:{{colour}} )?highlight (?:to|on|over|around) {{target}}",
         ),
     ),
@@ -120,12 +141,12 @@ OPERATIONS = (
         ('draw a red box around "Sign up"', 'circle "Beta"'),
         "annotate:surround",
         (
-            f"{ADD}{_BOX} a?round {{target}} in {{colour}}",
-            f"{ADD}{_WEIGHT}(?:{{colour}} )?{_BOX} a?round {{target}}",
+            f"{ADD}{_WEIGHT}(?:{{colour}} )?(?:highlight |rounded )?{_BOX}(?:e?s)? a?round {{target}}",
             f"(?:add|draw) an? (?:{{colour}} )?{_BOX}(?: (?:to|on) {{target}})?",
             f"(?:surround|enclose|mark|highlight) {{target}} (?:with|in) an? (?:{{colour}} )?{_BOX}",
-            f"(?P<option>box|outline|frame|circle)(?: {{target}})??{_IN}",
+            "(?P<option>box|outline|frame|circle)(?: {target})??",
         ),
+        (f"{_IN}$",),
     ),
     Operation(
         "arrow",
@@ -134,11 +155,13 @@ OPERATIONS = (
         "arrow:point",
         (
             f"(?:point |{ADD})(?:an? )?{_WEIGHT}(?:{{colour}} )?arrow(?: (?:pointing|that points))?"
-            "(?: (?:at|to|towards?|on|next to) {target})??"
-            f"(?:,? (?:(?:with|and) (?:an? |the )?{_CAPTION}{_SAYING}|saying"
-            f"|labell?ed|that says) {{quote}})?",
+            "(?: (?:up|down))?(?: (?:at|to|towards?|on|next to|by) {target})??",
             "point (?:at|to) {target}(?: with an? (?:{colour} )?arrow)?",
             "(?:highlight|draw attention to|mark) {target} with an? (?:{colour} )?arrow",
+        ),
+        (
+            f"(?:(?:with|and) (?:an? |the )?{_CAPTION}{_SAYING}|saying|labell?ed|that says) {{quote}}",
+            f"{_IN}$",
         ),
     ),
     Operation(
@@ -155,5 +178,6 @@ OPERATIONS = (
             "(?:caption|label|annotate) {target} {quote}",
             f"{ADD}{_CAPTION}(?: at the bottom)?(?::| saying| that says) {{text}}",
         ),
+        (f"{_IN}$",),
     ),
 )

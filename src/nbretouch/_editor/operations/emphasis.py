@@ -3,7 +3,7 @@
 from .forms import RECOLOUR, Handlers, Operation
 
 _FADE = "(?:fade|mute|de-?emphasi[sz]e|tone down|wash out)"
-_FADE_OR_DIM = f"(?:(?:{_FADE}|dim|lighten)(?: out)?|(?P<option>gr[ae]y)(?: out)?)"
+_FADE_OR_DIM = f"(?:{_FADE}|dim|lighten|(?P<darker>darken)|(?P<option>gr[ae]y))(?: out)?"
 _MARKS = "(?:lines?|curves?|series|bars|points|dots|slices|ones?|groups|classes)"
 _REST = f"(?P<rest>(?-i:(?:all )?the (?:rest|others|(?:other|remaining) {_MARKS})|all other {_MARKS}"
 _REST += "|everything else))"

@@ -13,6 +13,8 @@ class Operation:
     action: str
     """The module of `actions` and the function in it that carry it out, as in "remove:remove"."""
     forms: tuple[str, ...]
+    extras: tuple[str, ...] = ()
+    """Phrases that may be put in anywhere in any of the forms, once each, such as "in red"."""
     on_backdrop: bool = True
     """Whether the action sees a see-through picture as it is shown, and not its own colours."""
 

@@ -30,7 +30,8 @@ _SIDE = "(?P<side>wide|across|width|high|tall|height|long(?:est)?)(?: side| edge
 _THICK = f"(?:(?P<size>thin|thick|narrow|wide|small|large|big),? |(?P<length>{EXTENT})(?: wide| of)? )?"
 _PAINT = f"(?:{{colour}} |(?P<clear>{CLEAR}) )?"
 _AROUND = (
-    f"(?: of (?P<later_length>{EXTENT}))?(?: (?:a?round|to) (?:{PICTURE}|everything|the edges)"
+    f"(?: of (?P<later_length>{EXTENT}))?(?: (?:a?round|to) "
+    f"(?:{PICTURE}|everything|the edges|the whole thing)"
     "| a?round (?P<target>it)| all a?round"
 )
 _AROUND += f"| on (?:all|every|each) sides?| (?:to|on|at) the (?P<sides>{_EDGE}))?"
@@ -134,7 +135,8 @@ OPERATIONS = (
         ("add a 20 px white border", "pad to a square"),
         "reframe:pad",
         (
-            f"(?:add|put|give {PICTURE}|with)(?: an?| some)? {_THICK}{_PAINT}{_RIM}s?{_AROUND}",
+            f"(?:add|put|give (?:{PICTURE}|it(?=.* (?:thin|thick|padding|margin)))|with)"
+            f"(?: an?| some)? {_THICK}{_PAINT}{_RIM}s?{_AROUND}",
             f"add an? (?P<length>{EXTENT}) (?:{{colour}} )?(?P<option>outline)",
             f"(?:add|put)(?: an?)? {{colour}} {_THICK}{_RIM}{_AROUND}",
             f"make (?:it|{PICTURE}) {_SHAPE} (?:with|by adding) (?:{{colour}} )?(?:padding|borders|bars)",

@@ -15,14 +15,14 @@ _ONE_SHIFT = f"(?:(?:{_HOW_FAR} )?{_WAY}|{_WAY} {_HOW_FAR})"
 _SHIFT = f"(?P<shift>{_ONE_SHIFT}(?:(?:,| and|, and)? {_ONE_SHIFT})?)"
 _SIDES = "|".join(pattern for name, pattern in RELATIONS.items() if name != "in").replace("|by|for", "")
 _BESIDE = f"(?:(?:just|right|directly) (?!of))?(?P<relation>{_SIDES})"
-_PLACED = f"(?:(?:just|right|directly) (?!of))?(?P<relation>{_SIDES}|to|on|in|inside) {{other}}"
+_PLACED = f"(?:(?:just|right|directly) (?!of))?(?P<relation>{_SIDES}|to|on|onto|in|into|inside|of) {{other}}"
 _CORNER = (
     "(?P<corner>(?:top|upper|bottom|lower)(?:[ -](?:left|right|cent(?:er|re)|middle))?|left|right"
     "|cent(?:er|re)|middle|start|beginning|front|end)"
 )
 _MAKE = "(?:make|turn|change|set)"
 _TIMES = r"(?P<times>twice|double|half|[\d.]+ ?(?:x|×|times))"
-_BY = f"(?:{{amount}}|(?P<length>(?:by )?{_PIXELS})|{_TIMES})"
+_BY = f"(?:{{amount}}|(?P<length>(?:by )?{_PIXELS})|(?:by |to )?{_TIMES})"
 _MORE = "(?P<option>bigger|larger|smaller|wider|narrower|taller|shorter|longer)"
 _MEASURE = "(?P<measure>(?:font |text )?size|width|height)"
 _CORNERS = "(?:corners|edges)"
@@ -30,20 +30,29 @@ _ROUND = (
     "(?P<option>(?:(?:more|less|fully|completely|slightly) )?(?:round(?:ed|er)?|squared?|sharp)|rectangular"
     "|(?:pill|capsule)(?:[ -]shaped?)?|pills|circle|circular)"
 )
+_KINDS = "(?P<style>primary|secondary|outlined?|ghost)|(?P<less>small|tiny|little|short|subtle)"
+_NAME = r"(?P<name>(?!an? |the )(?-i:[A-Z0-9$€£+][\w$+&'-]*(?: [\w&]+){0,3}?))"
 _NEW = (
-    "(?:add|insert|put|place|create|append) (?:an? |another |one more |the )?(?:new "
-    "|second |third |extra |small )?"
+    "(?:add|insert|put|place|create|append)(?: (?:an?|another|one more|the|some|new|second|third|fourth|fifth"
+    f"|extra|matching|similar|{_KINDS}|{{colour}}|{{quote}}))*"
 )
 _NOUN = (
-    "(?P<noun>button|badge|tag|pill|chip|row|tab|card|field|link|(?:menu |list |nav )?item"
-    "|line(?: of text)?|text(?: line)?|subtitle|subheading|sentence|paragraph)"
+    "(?P<noun>button|badge|tag|pill|chip|sticker|ribbon|row|tab|card|(?:input |text )?field|input"
+    "|(?:(?:menu|list|nav|navigation|sidebar) )?(?:item|entry|option|link)|folder|filter|category"
+    "|line(?: of text)?|text(?: line)?|subtitle|subheading|tagline|sentence|paragraph|(?:bullet|feature)"
+    "(?: point)?)"
 )
-_CALLED = (
-    "(?:,? (?:called|named|labell?ed|titled|saying|reading|that (?:says|reads)|with"
-    "(?: the (?:text|label))?|for)|:)?"
+_CALLED = "(?:called|named|labell?ed|titled|saying|reading|(?:that|which) (?:says|reads)|with"
+_CALLED += "(?: the (?:text|label))?)"
+_CELLS = f"(?P<cells>{QUOTE}(?:(?:,| and|, and) {QUOTE})*)"
+_END = "(?:at|to|on) the (?:very )?(?P<corner>end|bottom|top|start|beginning)"
+_BY_A_SIDE = "(?:(?:just|right|directly) )?(?:before|after|above|below|under|next to|beside)"
+_WHERE = f"(?: {_END}(?: of {{whole}})?)?(?:(?: (?:to|in|on) {{within}},?(?= {_BY_A_SIDE} ))? {_PLACED})?"
+_LISTS = r"(?=the (?:\w+ )?(?:side ?bar|menu|list|nav\w*(?: bar)?|tabs|tab bar)\b)"
+_LIKE_OTHERS = (
+    r"(?:(?:styled |just )?like|matching|(?:to|that) match(?:es)?|(?:in |with |using )?(?:the )?same \w+ as"
+    r"|in the style of) (?:it|the (?:others?|rest|existing)(?: \w+s)?)|(?:in |with )?(?:the )?same style"
 )
-_CELLS = f"(?:{{quote}}|(?P<cells>{QUOTE}(?:(?:,| and|, and) {QUOTE})+))"
-_AT_THE_END = "(?: (?:at|to) the (?:end|bottom))?"
 _PICTURE = "(?:image|picture|photo|logo|icon|avatar|one|file)"
 _REFERENCE = (
     f"(?P<reference>(?:this|that|my|our|the (?:new|attached|uploaded|provided|other)) {_PICTURE}|this|mine"
@@ -158,17 +167,22 @@ OPERATIONS = (
         ),
         "add:add",
         (
-            f"{_NEW}{{quote}} {_NOUN}(?: {_PLACED})?,? in {{colour}}",
-            f"{_NEW}(?:{{colour}} )?{{quote}} {_NOUN}{_AT_THE_END}(?: (?:{_PLACED}|of {{whole}}))?",
-            f"{_NEW}(?:{{colour}} )?{_NOUN}{_CALLED} {_CELLS}{_AT_THE_END} {_PLACED}",
-            f"{_NEW}(?:{{colour}} )?{_NOUN} {_PLACED}{_CALLED} {_CELLS}",
-            f"{_NEW}(?:{{colour}} )?(?!text){_NOUN}{_AT_THE_END}{_CALLED} {_CELLS}{_AT_THE_END}",
-            f"{_NEW}(?:{{colour}} )?{_NOUN} (?:called|named|labell?ed|saying) {{text}} {_PLACED}",
-            f"{_NEW}(?:{{colour}} )?{_NOUN} {_PLACED} (?:called|named|labell?ed|saying) {{text}}",
-            f"{_NEW}(?=row|card|item){_NOUN}(?: {_PLACED})?",
-            f"{_NEW}(?:{{colour}} )?(?P<name>(?-i:[A-Z0-9$€£+][\\w$+]*(?: [\\w]+)??)) {_NOUN}(?: {_PLACED})?",
-            f"(?:add|write|insert|put) {{quote}} {_BESIDE} {{other}}",
+            f"{_NEW} {_NOUN}(?: for|:)? {_CELLS}{_WHERE}",
+            f"{_NEW} {_NOUN}{_WHERE}(?::| for) {_CELLS}",
+            f"{_NEW} {_NOUN}{_WHERE},? {_CALLED} (?!\ue000){{text}}",
+            f"{_NEW} {_NOUN}{_WHERE}",
+            f"{_NEW} {_NAME} {_NOUN}{_WHERE}",
+            f"{_NEW} {_NOUN} (?:{_CALLED}|for) {_NAME}{_WHERE}",
+            f"(?:add|write|insert|put) {{quote}}(?: (?:to|in) {{within}})? {_BESIDE} {{other}}",
+            f"(?:add|insert) (?:{{quote}}|{_NAME})(?: {_END} of| to| in) {_LISTS}{{other}}",
+            f"(?:add|insert) {_NAME}(?: (?:to|in) {{within}})? {_BESIDE} {{other}}",
+            f"{_NEW} (?P<noun>label|flag) (?P<relation>on|to) (?=.* (?:card|tile|photo|image)$){{other}}",
             "give {other} (?:an? )?(?:{colour} )?{quote} (?P<noun>badge|tag)",
+        ),
+        (
+            f"{_CALLED}:? {_CELLS}",
+            "in (?:(?P<less>small) )?{colour}(?: text| letters)?",
+            _LIKE_OTHERS,
         ),
     ),
     Operation(

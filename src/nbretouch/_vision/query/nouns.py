@@ -1,6 +1,7 @@
 """The words by which things, their parts and their places are named."""
 
 BADGES = "(?:(?:notification|count|unread|status) )?(?:badge|pill|chip|tag)"
+BADGES += "|(?:notification|unread) (?:count|counter|bubble)"
 FIELDS = "(?:text |search |input |form )?(?:field|input)|(?:text|search|input) ?(?:box|bar|area)|drop-?down"
 TABS = "tab|(?:menu|nav|navigation|sidebar) (?:item|link|entry|option)"
 ITEMS = "item|option|entry"
@@ -24,11 +25,12 @@ NOUNS = {
     "panel": "card|panel|section|tile|box|container|widget|dialog|modal|popup|banner|alert|notice|toast"
     "|cell|table|list|chart|block|form|plan|tier|promo",
     "icon": "floating (?:action )?button|fab|(?:notification )?dot|icon|logo|avatar"
-    "|(?:profile|user) (?:pic|picture|photo|image)|symbol|arrow|chevron|checkbox|check ?mark|tick",
+    "|(?:profile|user) (?:pic|picture|photo|image)|symbol|arrow|chevron|checkbox|radio button"
+    "|check ?mark|tick",
     "image": "(?:(?:hero|cover|product|main) )?(?:image|picture|photo|photograph)"
     "|thumbnail|illustration|cover",
     "rule": "divider|separator|rule",
-    "title": "(?:(?:page|chart|plot|main|screen) )?(?:title|heading|headline|greeting)",
+    "title": "(?:(?:page|chart|plot|main|screen|form) )?(?:title|heading|headline|greeting)",
     "text": "text|word|phrase|string|number|value|figure|amount|price|total|count|percentage"
     "|name|date|year|time|clock|link|e-?mail(?: address)?|subtitle|subheading"
     "|caption|sentence|line|paragraph|placeholder"
@@ -72,7 +74,10 @@ ALIASES = {
     "legend(?:['’]s)? (?:title|heading|header)": ("the legend title",),
     "(?:figure|graph) title": ("the title",),
     "(?:section|card) (?:headings|titles|headers)": ("all headings",),
-    "(?:hint|helper|help|intro|body|description) text|description|blurb": ("the paragraph", "the text"),
+    "(?:hint|helper|help|intro|body|description) (?:text|copy)|description|blurb": (
+        "the paragraph",
+        "the text",
+    ),
     "copyright(?: line| notice| text)?": ('the "©" line', 'the "Copyright" line'),
     "placeholder(?: text)?|search (?:text|term|query)": ("the text in the search field", 'the "Search" line'),
     r"(?:(?:search )?result|song|episode|podcast|listing|transaction)(s?)": (r"the list row\1",),

@@ -50,6 +50,8 @@ def parse_target(words: str, quotations: Quotations) -> Target | None:
         return Target(phrase, (Query("picture"),))
     readings = tuple(dict.fromkeys(_readings(words, quotations)))
     pieces = re.split(r",? and |, | & ", words)
+    if owner := re.match("(.+['’]s) ", pieces[0]):  # "Ada's name and photo"
+        pieces = [f"{owner[1]} {it}" if re.fullmatch("(?!the )[a-z -]+", it) else it for it in pieces]
     members = [parse_target(piece, quotations) for piece in pieces if piece] if len(pieces) > 1 else []
     listed = tuple(member for member in members if member) if all(members) else ()
     return Target(phrase, readings, _sharing_noun(listed)) if readings or listed else None
@@ -72,7 +74,7 @@ def _sharing_noun(members: tuple[Target, ...]) -> tuple[Target, ...]:
         (
             query
             for query in (members[-1].readings if members else ())
-            if query.every and query.noun and query.text
+            if query.every and query.noun and query.text and not query.is_values
         ),
         None,
     )
@@ -98,7 +100,16 @@ def _sharing_noun(members: tuple[Target, ...]) -> tuple[Target, ...]:
 def _readings(words: str, quotations: Quotations) -> list[Query]:
     """Each qualifier peeled off gives one more reading, as unquoted words may be part of the text."""
     stages = [(words, Query())]
-    for peel in (_peel_place, _peel_part, _peel_count, _peel_number, _peel_pick, _peel_idle):
+    for peel in (
+        _peel_owner,
+        _peel_place,
+        _peel_second_place,
+        _peel_part,
+        _peel_count,
+        _peel_number,
+        _peel_pick,
+        _peel_idle,
+    ):
         stages += [peeled for rest, reading in stages if (peeled := peel(rest, reading, quotations))]
     stages.sort(key=lambda stage: stage[1].anchor is not None)  # "the Sign in button" is not in a button
     literal, named = [], []
@@ -106,7 +117,8 @@ def _readings(words: str, quotations: Quotations) -> list[Query]:
         text = quotations.text_of(rest)
         literal += [replace(reading, text=text)] if text else []
         for spelling in dict.fromkeys((rest, all_respelt(rest, KNOWN_WORDS))):
-            named += _with_noun(spelling, reading, quotations) + _aliased(spelling, reading)
+            own, aliased = _with_noun(spelling, reading, quotations), _aliased(spelling, reading)
+            named += aliased + own if spelling.islower() and " " in spelling else own + aliased
     named.sort(key=lambda reading: reading.kind != "data")
     # "the Revenue card" is first of all a card, while "Credit card" is first of all those words.
     found = named + literal if fullmatch("(?:the|all|every|each|both|any) .*", words) else literal + named
@@ -123,6 +135,18 @@ def _readings(words: str, quotations: Quotations) -> list[Query]:
 _Peeled = tuple[str, Query] | None
 
 
+def _peel_owner(words: str, reading: Query, quotations: Quotations) -> _Peeled:
+    if (found := fullmatch("(.+?)['’]s (.+)", words)) and found[2].split()[0].lower() not in _OF_ANYTHING:
+        owner, owned = (
+            parse_target(found[1], quotations),
+            re.sub("^(?:pic|picture|photo)$", "avatar", found[2]),
+        )
+        if owned == "name" or fullmatch("the (?:user|person|page|app|site)", found[1]):
+            return found[1] if owned == "name" else f"the {owned}", reading
+        return (owned, replace(reading, anchor=owner, relation="in")) if owner else None
+    return None
+
+
 def _peel_place(words: str, reading: Query, quotations: Quotations) -> _Peeled:
     if found := fullmatch("(.+?) (?:everywhere|throughout|wherever it appears)", words):
         return found[1], replace(reading, every=True)
@@ -132,9 +156,6 @@ def _peel_place(words: str, reading: Query, quotations: Quotations) -> _Peeled:
         return found.expand(r"\1\3 row\2"), reading
     if found := fullmatch("(?:everything|all the (?:values|data)) (?:in|on|inside) (.+ column)", words):
         return found[1], replace(reading, part="label")
-    if (found := fullmatch("(.+?)['’]s (.+)", words)) and found[2].split()[0].lower() not in _OF_ANYTHING:
-        owner = parse_target(found[1], quotations)
-        return (found[2], replace(reading, anchor=owner, relation="in")) if owner else None
     if found := fullmatch(r"(.+?) at \((\d+), ?(\d+)(?:, ?(\d+), ?(\d+))?\)", words):
         left, top = int(found[2]), int(found[3])
         return found[1], replace(
@@ -155,6 +176,12 @@ def _peel_place(words: str, reading: Query, quotations: Quotations) -> _Peeled:
     anchor = parse_target(re.sub("(?<=[xy][ -]axis)$", " label", words[cut.end() :]), quotations)
     placed = replace(reading, anchor=anchor, relation=cut.lastgroup or "")
     return (words[: cut.start()], placed) if anchor else None
+
+
+def _peel_second_place(words: str, reading: Query, quotations: Quotations) -> _Peeled:
+    """As in "Help in the menu on the right"."""
+    peeled = _peel_place(words, reading, quotations) if reading.pick and not reading.anchor else None
+    return peeled if peeled and peeled[1].anchor else None
 
 
 def _peel_part(words: str, reading: Query, _: Quotations) -> _Peeled:
@@ -190,6 +217,8 @@ def _peel_pick(words: str, reading: Query, _: Quotations) -> _Peeled:
     large, small = "big|large|biggest|largest|tallest|highest|longest", "small|little|tiny|smallest|shortest"
     if found := fullmatch(f"(?:({large})|{small}) (.+)", words):
         return found[2], replace(reading, pick=reading.pick or ("largest" if found[1] else "smallest"))
+    if found := fullmatch("(?:currently )?(?:active|selected|highlighted) (.+)", words):
+        return found[1], replace(reading, pick="active")
     if found := fullmatch(r"(row|column|item|tab|card) (?:number |#)?([1-9]\d?)", words):
         return found[1], replace(reading, pick=int(found[2]) - 1)
     found = fullmatch(
@@ -271,7 +300,8 @@ def _with_noun(words: str, reading: Query, quotations: Quotations) -> list[Query
     symbols = _as_symbol(words, reading)
     if any(query.every for query in symbols) and not reading.is_placed:  # "the arrows" are not all icons
         readings = [query for query in readings if query.text]
-    return worded + symbols + readings
+    portraits = [query for query in readings if not query.text and query.noun.startswith(("profile", "user"))]
+    return portraits + worded + symbols + readings
 
 
 def _described(words: str | None, reading: Query, quotations: Quotations) -> list[Query]:
@@ -282,7 +312,9 @@ def _described(words: str | None, reading: Query, quotations: Quotations) -> lis
         return []
     text = quotations.text_of(words)
     readings = [replace(reading, text=text)] if text else []
-    if text and text.islower() and reading.noun:  # "the notification card" says "Notifications"
+    if (
+        text and text.islower() and (reading.kind == "panel" or reading.noun == "count")
+    ):  # "the notification card" says "Notifications"
         readings.append(replace(reading, text=f"{text}s"))
     if colour := parse_colour(words):
         readings.append(replace(reading, colour=colour))

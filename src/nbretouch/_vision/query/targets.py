@@ -54,6 +54,11 @@ class Target:
         everywhere = (reading for reading in self.readings if reading.pick is None and not reading.is_placed)
         return next((reading.noun for reading in everywhere if reading.kind == "data"), "")
 
+    @property
+    def drawn(self) -> "Target":
+        """Without the readings as an object in a photograph, which are slow to look for."""
+        return replace(self, readings=tuple(query for query in self.readings if query.kind != "object"))
+
     def inside(self, place: "Target") -> "Target":
         if self.kind in ("this", "picture"):
             return self

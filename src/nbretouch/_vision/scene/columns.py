@@ -64,13 +64,22 @@ class Table:
             bottom = self.scene.frame.bottom
         return [Box(left, start, right, end) for start, end in pairwise([top, *cuts, bottom])]
 
+    @property
+    def has_head(self) -> bool:
+        """Paragraphs side by side line up too, but they are set close, with no edge under their first lines."""
+        head, first = around(self.headings), around(self.lines[0])
+        between = self.lane._replace(top=head.bottom, bottom=first.top)
+        return between.height > head.height or bool(self._rules_in(between))
+
+    def _rules_in(self, area: Box) -> list[int]:
+        area = area.clipped(self.scene.frame)
+        ruled = _edges(self.scene, area, 0).mean(axis=1) > _RULED if area.height > 1 else []
+        return [area.top + int(row) + 1 for row in np.flatnonzero(ruled)]
+
     def _cut(self, top: int, bottom: int) -> int:
-        area = Box(self.lane.left, top, self.lane.right, bottom).clipped(self.scene.frame)
-        ruled = np.flatnonzero(_edges(self.scene, area, 0).mean(axis=1) > _RULED) if area.height > 1 else []
+        area = self.lane._replace(top=top, bottom=bottom).clipped(self.scene.frame)
         halfway = (area.top + area.bottom) // 2
-        return min(
-            (area.top + int(row) + 1 for row in ruled), key=lambda y: abs(y - halfway), default=halfway
-        )
+        return min(self._rules_in(area), key=lambda rule: abs(rule - halfway), default=halfway)
 
     @property
     def box(self) -> Box:
@@ -170,8 +179,9 @@ def _tables(scene: Scene) -> list[Table]:
         if len(lines) >= _FEWEST_ROWS and not is_chance:
             rows = (each.rough_box for line in lines for each in line[0].ancestors() if each.kind == "row")
             lane = next((row for row in rows if around(headings).width < row.width < lane.width), lane)
-            tables.append(Table(scene, headings, lines, lane))
-            taken.update(cells)
+            if (table := Table(scene, headings, lines, lane)).has_head:
+                tables.append(table)
+                taken.update(cells)
     return tables
 
 

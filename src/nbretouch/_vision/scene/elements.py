@@ -24,7 +24,8 @@ _LONGEST_QUOTE = 40  # letters
 class Element:
     """Something that a picture shows. Pass it as `region` to edit only that.
 
-    kind: "text", "control", "icon", "picture", "row", "card", "bar", "legend", "series", "grid" or "object".
+    kind: "text", "control", "icon", "picture", "row", "column", "card", "bar", "legend", "series", "grid" or
+        "object".
     text: What it says, or what a series or an object is called.
     box: Its left, top, right and bottom, in pixels.
     """
@@ -44,7 +45,7 @@ class Element:
     @property
     def region(self) -> str:
         """A phrase that names it by its place, and so holds none of the picture's text."""
-        plain = self.kind in ("text", "row", "series", "legend", "grid", "icon")
+        plain = self.kind in ("text", "row", "column", "series", "legend", "grid", "icon")
         noun = self.text if self.kind == "object" else self.kind if plain else "element"
         return f"the {noun} at {tuple(self.box)}"
 

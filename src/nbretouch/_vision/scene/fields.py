@@ -1,10 +1,11 @@
 """The fields of a form, and the labels that stand above or before them."""
 
 from .holders import button_of, control_of, stands_out
-from .nodes import Node, Surface, Text
+from .nodes import Node, Surface, Text, group
 from .stacks import gap, siblings
 
 _ABOVE, _BEFORE = 2.2, 14  # the widest gap between a label and its field, in heights of the label
+_MARGIN = 5  # pixels
 _NARROWEST = 1.5  # of its height
 
 
@@ -12,10 +13,15 @@ def is_field(node: Node) -> bool:
     """A plain box whose words, if it has any, are not in its middle."""
     if not isinstance(node, Surface) or node.kind not in ("control", "row") or len(node.texts) > 2:
         return False
+    box, outer = node.rough_box, (node.parent or node).rough_box
     is_button = node.label and button_of(node.label)
-    return (
-        not is_button and not stands_out(node) and node.rough_box.width > _NARROWEST * node.rough_box.height
-    )
+    if node.kind == "row":  # one of a list spans what it is on, or touches the next
+        others = (each.rough_box for each in siblings(node) if each.kind == "row")
+        if box.width > outer.width - _MARGIN or any(
+            max(gap(each, box, 0), gap(each, box, 1)) < _MARGIN for each in others
+        ):
+            return False
+    return not is_button and not stands_out(node) and box.width > _NARROWEST * box.height
 
 
 def field_of(label: Text) -> Node | None:
@@ -42,3 +48,8 @@ def label_of(field: Node) -> Text | None:
         text for text in texts if gap(text.rough_box, field.rough_box, 1) < _ABOVE * text.rough_box.height
     )
     return next((text for text in near if field_of(text) is field), None)
+
+
+def with_label(field: Node) -> Node:
+    label = label_of(field) if is_field(field) else None
+    return group("control", [label, field]) if label else field

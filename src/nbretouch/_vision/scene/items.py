@@ -3,14 +3,20 @@
 from collections import Counter
 from statistics import median
 
+import numpy as np
+
+from nbretouch._imaging.shades import distance, saturation
+
 from .columns import table_at, tables_in
-from .holders import control_of
+from .fields import is_field
+from .holders import control_of, is_drawing
 from .landmarks import bars
 from .nodes import Node, Text, in_order
 from .scene import Scene
 from .stacks import Stack, around, is_same, lists_in, row_of, stack_of, with_icon
 
 _ODD_HEIGHT = 0.15  # by which the head of a list differs from its rows
+_TINTED, _OTHER_INK = 15, 50
 _FEWEST_TABS = 3
 _SHORTEST_MESSAGE = 24  # letters
 
@@ -52,12 +58,26 @@ def body_of(scene: Scene, stack: Stack) -> list[Node]:
         return rows
     if table := table_at(scene, rows[len(rows) // 2].rough_box):
         return [row for row in rows if any(is_same(row, own) for own in table.rows)] or rows
-    usual = median(row.rough_box.height for row in rows[1:])
-    counts = [len(row.texts) for row in rows]
-    is_odd = abs(rows[0].rough_box.height / usual - 1) > _ODD_HEIGHT and counts[0] not in counts[1:]
-    is_title = counts[0] == 1 < min(counts[1:])
-    is_section = counts[0] == 1 and rows[0].text.isupper() and not any(row.text.isupper() for row in rows[1:])
-    return rows[is_odd or is_title or is_section :]
+    worded = [
+        [text for text in row.texts if not any(is_drawing(scene, it) for it in text.ancestors())]
+        for row in rows
+    ]
+    starts = [min((text.rough_box.left for text in texts), default=0) for texts in worded]
+    height, count = median(row.rough_box.height for row in rows), median(map(len, worded))
+
+    def is_like_most(index: int) -> bool:
+        row, texts = rows[index], worded[index]
+        is_odd = (
+            abs(row.rough_box.height / height - 1) > _ODD_HEIGHT
+            and index == 0
+            and not any(map(control_of, texts))
+        )
+        is_section = len(texts) == 1 and row.text.isupper() and not rows[len(rows) // 2].text.isupper()
+        is_flush = abs(starts[index] - median(starts)) < 2 * scene.unit
+        return is_flush and not (is_odd or is_section or len(texts) <= 1 < count)
+
+    like = [index for index in range(len(rows)) if is_like_most(index)]
+    return rows[like[0] : like[-1] + 1] if like else rows
 
 
 def entries(scene: Scene, noun: str, everywhere: bool) -> list[Node]:
@@ -80,6 +100,11 @@ def entries(scene: Scene, noun: str, everywhere: bool) -> list[Node]:
 def _sidebar_entries(scene: Scene, bar: Node) -> list[Node]:
     """The labels that start where most of them do, which leaves out its logo and its headings."""
     texts = [text for text in bar.texts if len(text.text) > 2]
+    texts = [
+        text
+        for text in texts
+        if not (text.parent and is_field(text.parent) and "search" in text.text.lower())
+    ]
     places = Counter(
         near for text in texts for near in range(text.rough_box.left - 3, text.rough_box.left + 4)
     )
@@ -99,3 +124,18 @@ def item_of(scene: Scene, text: Text) -> Node:
     is_listed = len(stack_of(scene, row).members) > 2 and row.rough_box.width > row.rough_box.height
     is_tab = len(stack_of(scene, tab, 0).members) > 1 and not table_at(scene, text.rough_box)
     return tab if (is_tab and not is_listed) or not (is_listed or len(row.held) > 1) else row
+
+
+def chosen_among(items: list[Node]) -> list[Node]:
+    """The entries that alone have a fill, or else a colour of their own."""
+    labels = {item: item.label for item in items if item.label}
+    filled = [item for item, label in labels.items() if control_of(label) and label.text.strip()]
+    vivid = [item for item in filled if item.colour is not None and saturation(item.colour) > _TINTED]
+    if 0 < len(filled) < len(labels) / 2:
+        return vivid or filled
+    usual = np.median([label.colour for label in labels.values()], axis=0) if labels else None
+    return [
+        item
+        for item, label in labels.items()
+        if usual is not None and distance(label.colour, usual) > _OTHER_INK
+    ]

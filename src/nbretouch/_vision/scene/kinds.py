@@ -6,16 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from nbretouch._core.geometry import Box
+from nbretouch._imaging.masks import extent
 from nbretouch._imaging.pixels import Pixels
-from nbretouch._imaging.shades import distance, saturation
+from nbretouch._imaging.shades import distance, median_colour, saturation
 
 from ..query.nouns import BADGES, FIELDS, TABS
 from ..query.targets import Query
+from .columns import table_at
 from .fields import is_field, label_of
 from .headings import headings_among, wording
-from .holders import button_of, control_of, is_drawing, is_noun, stands_out, whole_lines
+from .holders import button_of, control_of, is_drawing, is_noun, whole_lines
 from .items import entries, rows_in
 from .landmarks import TIME, bars, status_bar
+from .marks import Icon
 from .matching import Match, Rank, Words
 from .nodes import Node, Surface, Text, group, in_order
 from .scene import Scene
@@ -25,7 +28,7 @@ Allows = Callable[[Box], bool]
 
 _PATTERNS = {
     "time": TIME,
-    "price": r"[$€£¥] ?\d(?:[\d.,]*\d)?[kKM]?|\d[\d.,]* ?€",
+    "price": r"[$€£¥] ?\d(?:[\d.,]*\d)?[kKM]?|\d[\d.,]* ?€|\b[A-Z][A-Za-z]{1,2} ?\d[\d,]*\.\d\d\b",
     "date": r"\d{4}-\d\d-\d\d|\d{1,2}[/.]\d{1,2}[/.]\d{2,4}|"
     r"(?:\d{1,2} )?[A-Z][a-z]{2,8}\.? (?:\d{1,2}, )?\d{4}",
 }
@@ -197,22 +200,21 @@ def _controls(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
     if is_noun(FIELDS, noun):
         fields = [
             node
-            for node in controls
-            if node not in buttons and isinstance(node, Surface) and not stands_out(node)
+            for node in nodes
+            if is_field(node) and not is_badge(node) and not table_at(scene, node.rough_box)
         ]
-        if "search" not in noun:
-            return fields
-        framed = [node for node in nodes if is_field(node) and node not in fields]
-        labels = {field: label_of(field) or field for field in fields + framed}
-        return [
+        labels = {field: label_of(field) or field for field in fields} if "search" in noun else {}
+        searching = [
             field for field, label in labels.items() if "search" in f"{field.text} {label.text}".lower()
-        ] or fields
+        ]
+        return searching or [field for field in fields if field.kind == "control"] or fields
     if is_noun(BADGES, noun):
         badges = [
             node
             for node in nodes
             if is_badge(node) and (node.label or node.rough_box.height < _LARGEST_DOT * scene.unit)
         ]
+        badges += _dots_on_icons(scene, nodes)
         if not noun.startswith(("notification", "count", "unread")):
             return [badge for badge in badges if badge.label or not _is_bullet(badge)] or badges
         return [
@@ -238,6 +240,22 @@ def _controls(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
         if query.is_placed
         else buttons or _floating(scene, list(scene.root.walk()))
     )
+
+
+def _dots_on_icons(scene: Scene, nodes: list[Node]) -> list[Node]:
+    """A small vivid disc at the top right of a plain icon, which was measured as one with it."""
+    dots = []
+    for icon in (node for node in nodes if isinstance(node, Icon) and not node.held):
+        box, crop = icon.box, scene.pixels[icon.box.slices]
+        vivid = saturation(crop) > 2 * _VIVID
+        dot = extent(vivid) if vivid.any() else box
+        is_disc = abs(dot.width - dot.height) <= 2 and vivid.sum() > 0.65 * dot.area and dot.width > 3
+        if is_disc and dot.width < 0.6 * box.width and dot.top < 3 and dot.right > box.width - 3:
+            dots.append(
+                Node("icon", dot.moved(box.left, box.top).grown(1), colour=median_colour(crop[vivid]))
+            )
+            dots[-1].parent = icon
+    return dots
 
 
 def _is_bullet(dot: Node) -> bool:
@@ -277,7 +295,7 @@ def _icons(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
             node
             for node in nodes
             if is_badge(node) and not node.label and node.rough_box.height < _LARGEST_DOT * unit
-        ]
+        ] + _dots_on_icons(scene, nodes)
     status = status_bar(scene)
     drawings = [
         node for node in nodes if is_drawing(scene, node) and node.parent and node.parent.kind != "icon"
@@ -290,7 +308,10 @@ def _icons(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
             if _TALLEST_SQUARE < node.rough_box.width / node.rough_box.height < _WIDEST_SQUARE
             and _SMALLEST_AVATAR * unit < node.rough_box.height < _LARGEST_AVATAR * unit
         ]
-        return [node for node in square if _is_varied(scene, node.rough_box)] or square
+        logos = [part for logo in _logo(scene, drawings) if logo.held for part in logo.held]
+        return [node for node in square if _is_varied(scene, node.rough_box)] or [
+            node for node in square if node not in logos and isinstance(node, Surface)
+        ]
     if noun == "logo" and not query.at:
         logos = _logo(scene, drawings)
         if not query.is_placed and query.pick is None:
@@ -310,10 +331,11 @@ def _icons(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
 def _logo(scene: Scene, drawings: list[Node]) -> list[Node]:
     """The mark near the top left with the name beside it, or either alone."""
     unit, frame = scene.unit, scene.frame
+    lowest = _LOWEST_LOGO * (1 if scene.measured(_frames) else 2)  # a login page has it over its form
 
     def is_high(node: Node) -> bool:
         box = node.rough_box
-        return box.top < _LOWEST_LOGO * frame.height + unit and box.left < _RIGHTMOST_LOGO * frame.width
+        return box.top < lowest * frame.height + unit and box.left < _RIGHTMOST_LOGO * frame.width
 
     def remoteness(node: Node) -> int:
         return node.rough_box.left + 2 * node.rough_box.top - 2 * node.rough_box.height

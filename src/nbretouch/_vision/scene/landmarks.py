@@ -174,7 +174,7 @@ def _pagers(scene: Scene) -> list[Node]:
     """Numbers that count up, side by side, and the arrows or words at their ends."""
     links = [text for text in scene.root.texts if re.fullmatch(_PAGE_LINKS, text.text.lower())]
     found: list[Node] = []
-    for run in (run for line in bands_of(links, 1) for run in bands_of(line, 0, 5 * scene.unit)):
+    for run in (run for line in bands_of(links, 1) for run in bands_of(line, 0, 8 * scene.unit)):
         numbers = [int(each) for text in run for each in re.findall(r"\d", text.text)]
         steps = [second - first for first, second in pairwise(numbers[:5])]
         if (

@@ -3,18 +3,22 @@
 from dataclasses import replace
 
 from nbretouch._core.geometry import Box
+from nbretouch._imaging.shades import distance
 
 from ..query.nouns import FIELDS, ITEMS, TABS
 from ..query.targets import Query
-from .columns import columns_named, tables_in
+from .columns import columns_named, table_at, tables_in
 from .fields import field_of
 from .figures import with_its_card
-from .holders import button_of, is_noun, named_by
+from .holders import button_of, control_of, is_noun, named_by, whole_lines
 from .items import item_of
-from .nodes import Node, Text
+from .nodes import Node, Text, group
 from .scene import Scene
-from .stacks import gap
+from .stacks import gap, row_of
 
+_CHOICES = "checkbox|radio button"
+_PASSAGES = "message|link|subtitle|subheading|caption"
+_SAME_INK = 60
 _TITLE_GAP = 9  # units between a table and its title
 
 
@@ -27,7 +31,7 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
         return columns[0] if columns and (is_whole or not query.is_values) else None
     if query.kind == "panel" and (button := button_of(text)) and noun in button.text.lower():
         return button  # "the Choose plan" is no plan
-    if query.part == "whole":
+    if query.part in ("whole", "texts"):
         return thing_named(scene, text, replace(query, part=""))
     if query.part == "value" or (is_noun(FIELDS, noun) and query.part != "label"):
         if field := field_of(text):
@@ -36,6 +40,17 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
             return text if is_noun(FIELDS, noun) else None
     if not query.part and is_noun(f"{ITEMS}|{TABS}|menu", noun) and noun != "tab":
         return item_of(scene, text)
+    if noun == "line" and query.kind == "text" and table_at(scene, text.rough_box):
+        return row_of(scene, text)
+    if is_noun(_CHOICES, noun) and (box := named_by(scene, text, replace(query, kind="icon"))):
+        return group("control", [box, text])
+    if (
+        not query.part
+        and not text.match.is_whole
+        and not control_of(text)
+        and (query.kind == "title" or is_noun(_PASSAGES, noun))
+    ):
+        return _whole_passage(scene, text, noun)
     if noun == "table":
         box = text.rough_box
         near = [
@@ -46,3 +61,14 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
         if near and gap(near[0], box, 1) < _TITLE_GAP * scene.unit:
             return with_its_card(scene, Box.around([near[0], box]))
     return named_by(scene, text, query)
+
+
+def _whole_passage(scene: Scene, text: Text, noun: str) -> Text:
+    """Some words stand for the heading or message that they are in. A link ends where its colour does."""
+    whole = whole_lines(scene, text, "line" if noun == "link" else "paragraph")
+    label = next((each for each in scene.root.texts if each.rough_box.clipped(text.rough_box).area), whole)
+    if len(whole.match.parts) == 1:
+        whole = scene.text_at(replace(label.match, rank=text.match.rank))
+    words = (Text.of(scene, word) for word in whole.match.parts[0].split() if len(word.text) > 2)
+    is_one_colour = all(distance(word.colour, text.colour) < _SAME_INK for word in words)
+    return whole if is_one_colour else text

@@ -1,5 +1,6 @@
 """From a phrase to the nodes that it means, or to the reason why it means none or too many."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -8,26 +9,29 @@ from nbretouch._core.geometry import Box
 from nbretouch._imaging.colours import Colour, resembles, rgb_of
 from nbretouch._imaging.pixels import Array
 
+from ..query.loosening import is_vague, loosened
 from ..query.nouns import TABS
 from ..query.targets import Query, Target
 from .absence import not_found
 from .columns import Column, cell_at, columns_named, tables_in
-from .fields import label_of
+from .fields import with_label
 from .figures import FIGURES, cards_of
 from .glued import glued_matches
 from .holders import is_noun, named_by, whole_lines
+from .items import chosen_among
 from .kinds import of_kind, tallest
 from .matching import Match, Rank, Words, find_matches, in_reading_order, near_matches
 from .naming import thing_named
-from .nodes import Node, Surface, Text, group
+from .nodes import Node, Surface, Text
 from .places import distance_along, holds_most, is_in_reach, lies, overlap, rank_by
 from .scene import CONTRIBUTORS, Scene, contributor
-from .stacks import row_of
+from .stacks import bands_of, gap, row_of
 from .symbols import shaped_like
 
 _MOST_LISTED = 6
 _LOOSE_BOX = 10  # pixels of margin that a box drawn around something may have
 _SAME_THING = 0.6  # the share of two boxes that they must have in common
+_OUTSTANDING = 1.8  # times as high as the next
 _SAME_PLACE = 8  # pixels within which two things are equally far up or left
 
 
@@ -75,6 +79,7 @@ class Search:
     def candidates(self, target: Target) -> list[Selected]:
         """All that fit the first reading of `target` that anything fits."""
         visible = [query for query in target.readings if query.kind != "object"]
+        visible = [query for query in visible if not self._is_a_label(query, target)]
         visible.sort(key=lambda query: not query.is_values)  # "the salaries" are not the heading "Salary"
         tries = [(query, False) for query in visible] + [
             (query, True) for query in visible if query.text and not query.is_values
@@ -83,13 +88,32 @@ class Search:
             tries = tries[: len(visible)]
         else:
             tries += [(query, False) for query in target.readings if query.kind == "object"]
-        has_bare_noun = any(not query.text and not query.colour for query in visible)
+        has_bare_noun = any(not (query.text or query.colour) or query.kind == "title" for query in visible)
         for query, is_misread in tries:
             found = self._fitting(query, is_misread)
             if has_bare_noun and query.text and not query.noun:
                 # "the title" is the heading, even if a sentence somewhere holds the word.
                 found = [each for each in found if each.text and each.text.match.is_whole]
             if found := self._placed(found, query):
+                return found
+        return self._the_only_one(visible)
+
+    def _is_a_label(self, query: Query, target: Target) -> bool:
+        """Whether a noun was written with a capital, as "Avatars", and the page has just that word."""
+        found = re.search(rf"\b{re.escape(query.noun.title())}s?\b", target.phrase) if query.noun else None
+        if not found or query.text or query.kind == "data" or query.pick is not None and not query.anchor:
+            return False
+        return any(not any(match.rank) for match in find_matches(self.scene.lines, found[0]))
+
+    def _the_only_one(self, readings: Sequence[Query]) -> list[Selected]:
+        """A place or a description that cannot be made out does no harm, if the rest fits just one thing."""
+        for query in readings:
+            loose = loosened(query)
+            if loose and query.anchor and not is_vague(query.anchor) and self.candidates(query.anchor.drawn):
+                continue
+            found = self._placed(self._fitting(loose, is_misread=False), loose) if loose else []
+            found = _outstanding([each for each in found if each.rank == min(one.rank for one in found)])
+            if len(found) == 1 and not found[0].rank.is_among_words:
                 return found
         return []
 
@@ -206,7 +230,9 @@ class Search:
             return sorted(under, key=lambda each: -overlap(each.node.box, at))[:1]
         if not (query.anchor and found):
             return found
-        anchors = replace(self, region=None, is_generous=False).candidates(query.anchor)
+        anchors = replace(self, region=None, is_generous=False).candidates(
+            query.anchor if query.kind == "object" else query.anchor.drawn
+        )
         if anchors and anchors[0].query.pick is not None:
             anchors = self._chosen(anchors, query.anchor, every=True)
         best = min((anchor.rank for anchor in anchors), default=None)
@@ -272,7 +298,7 @@ class Search:
         if pick is None or len(best) > 1:
             found = best
         if pick is None:  # words in a thumbnail are seldom what is meant
-            found = [each for each in found if not _is_in_picture(each)] or found
+            found = _outstanding([each for each in found if not _is_in_picture(each)] or found)
         found = narrowed(found, self.scene.frame)
         if isinstance(pick, int) and not found:
             raise InvalidRequestError(f"“{target.phrase}” asks for number {pick + 1}, but there are fewer.")
@@ -291,26 +317,49 @@ def narrowed(found: list[Selected], frame: Box) -> list[Selected]:
         return found[-(count or 1) :] if pick < 0 else found[pick:][: count or 1]
     if not pick:
         return found
+    if pick == "active":
+        chosen = chosen_among([each.node for each in found])
+        return [each for each in found if each.node in chosen] or found
     scores = [rank_by(each.node.rough_box, pick, frame) for each in found]
     if count:
         return [
             each for each, score in zip(found, scores, strict=True) if score <= sorted(scores)[:count][-1]
         ]
-    is_plural = found[0].query.every
-    slack = max(_SAME_PLACE, is_plural * found[scores.index(min(scores))].node.rough_box.height)
+    is_plural, best = found[0].query.every, found[scores.index(min(scores))].node
+    if is_plural and re.search("[ -]", pick):  # all that huddle in that corner
+        huddles = bands_of(
+            [it.node for it in found if gap(it.node.rough_box, best.rough_box, 1) < 0],
+            0,
+            3 * best.rough_box.height,
+        )
+        return [each for huddle in huddles if best in huddle for each in found if each.node in huddle]
+    slack = max(_SAME_PLACE, is_plural * best.rough_box.height)
     slack = 1 if found[0].node.kind == "series" else slack  # in a chart, a few pixels are a different value
     return [each for each, score in zip(found, scores, strict=True) if score < min(scores) + slack]
 
 
+def _outstanding(found: list[Selected]) -> list[Selected]:
+    """A photograph among its thumbnails, a price among its small print, or a card among its own parts."""
+    query = found[0].query if found else Query()
+    if query.text or query.every or not (query.kind in ("image", "panel") or query.noun == "price"):
+        return found
+    largest = max(found, key=lambda each: each.node.rough_box.area)
+    box, others = largest.node.rough_box, [each.node.rough_box for each in found if each is not largest]
+    if query.kind == "panel":
+        others = [each.node.rough_box for each in found if each is not largest and len(each.node.texts) > 1]
+        return [largest] if all(holds_most(box, each) for each in others) else found
+    return [largest] if all(box.height > _OUTSTANDING * each.height for each in others) else found
+
+
 def _parts(found: Selected) -> list[Selected]:
-    """The values of a column, or a field together with its label, where the phrase means that."""
+    """The values of a column, the texts of a row, or a field with its label, where the phrase means that."""
     node, query = found.node, found.query
     if isinstance(node, Column) and query.is_values:
         plain = replace(query, kind="any", text=None, part="")
         return [Selected(cell, plain, cell.label if cell.kind != "row" else None) for cell in node.cells]
-    if query.part == "whole" and (label := label_of(node)):
-        return [replace(found, node=group("control", [label, node]))]
-    return [found]
+    if query.part == "texts":
+        return [Selected(text, Query(), text) for text in node.texts]
+    return [replace(found, node=with_label(node)) if query.part == "whole" else found]
 
 
 def _with_its_marks(scene: Scene, found: Selected) -> Selected:

@@ -23,10 +23,13 @@ _ICON_GAP = 1.4  # heights of a label, between it and its icon
 _UNDERLINE_CONTRAST = 70
 _TALLEST_ROW = 9  # units
 _LOWEST_PASSAGE = 5  # units; lower rows are found by their gaps
+_LOWEST_ENTRY, _WIDEST_MENU = 1.7, 24  # heights of its label
+_OFF_PITCH = 0.13
 _OFF_CENTRE = 0.02  # of both margins
 _OFF_SLOT = 0.08  # of the width that each tab has
 _SAME_BOX = 0.7
 _LARGEST_OWN_ICON = 3.5  # heights of its label
+_CARET = 0.55  # heights of its label; what is lower is the arrow of a menu, and no icon
 _PARTING_GAP = 2.5  # times the narrowest
 _TALLEST_GAP = 4  # units
 _OFF_LEVEL = 0.4  # heights of a label
@@ -118,7 +121,7 @@ def siblings(node: Node) -> list[Node]:
 
 
 def with_icon(text: Text) -> Node:
-    """A label and the icon before or above it, as in a menu or a tab bar."""
+    """A label with the icon before or above it and the caret after it, as in a menu or a tab bar."""
     box = text.rough_box
     reach = _ICON_GAP * box.height
 
@@ -131,9 +134,21 @@ def with_icon(text: Text) -> Node:
         )
         return (is_before or is_above) and max(icon.size) < _LARGEST_OWN_ICON * box.height
 
-    icons = [each for each in siblings(text) if each.kind == "icon" and is_its_own(each.rough_box)]
-    whole, marks = Box.around(each.box for each in (text, *icons[:1])) if icons else None, _underline_of(text)
-    return group("control", [text, *icons[:1], *marks], whole or text.box) if icons or marks else text
+    def is_caret(icon: Box) -> bool:
+        return (
+            -3 < icon.left - box.right < box.height
+            and gap(icon, box, 1) < 0
+            and icon.height < _CARET * box.height
+        )
+
+    drawn = [each for each in siblings(text) if each.kind == "icon"]
+    icons = [
+        each for each in drawn if is_its_own(each.rough_box) and each.rough_box.height > _CARET * box.height
+    ][:1]
+    icons += [each for each in drawn if is_caret(each.rough_box)][:1]
+    marks = _underline_of(text)
+    whole = Box.around(each.box for each in (text, *icons)) if icons or marks else None
+    return group("control", [text, *icons, *marks], whole) if whole else text
 
 
 def _underline_of(text: Text) -> list[Node]:
@@ -297,8 +312,8 @@ def _rows_around(scene: Scene, node: Node, holder: Node) -> Stack:
     ]
     rules = [rule for rule in rules if rule.width > 2 * box.height + 6 * unit]
     things = [each for each in holder.children if each.kind != "rule"] or [node]
-    if ruled := _ruled_off(things, rules, box, unit):
-        return Stack(_as_rows(ruled, rules, holder, unit), 1, holder)
+    if plain := _ruled_off(things, rules, box, unit) or _menu(things, node):
+        return Stack(_as_rows(plain, rules, holder, unit), 1, holder)
     if node.kind == "row":  # it has its whole width already
         things = [each for each in things if gap(each.rough_box, box, 0) < 0] or [node]
     while True:  # beside something tall, such as a picture or another column, only its own column counts
@@ -353,6 +368,64 @@ def _ruled_off(things: list[Node], rules: list[Box], box: Box, unit: int) -> lis
     rows = [row for row in rows if len(bands_of(row, 1)) > 1]
     is_in = any(around(row).clipped(box).area for row in rows)
     return rows if is_in and len(rows) >= len(pitches) else []
+
+
+def _menu(things: list[Node], node: Node) -> list[list[Node]]:
+    """Lone labels, flush left and evenly spaced, each with its icons and badges. One may have a fill."""
+    own = next(iter(node.texts), None)
+    if (
+        own is None
+        or node.kind not in ("text", "control", "row")
+        or not any(isinstance(it, Text) for it in things)
+    ):
+        return []
+    height, left = own.line_box.height, own.rough_box.left
+    labels = {
+        each: each.texts[0].line_box
+        for each in things
+        if each.kind in ("text", "control")
+        and each.texts
+        and abs(each.texts[0].rough_box.left - left) < 2 + height / 3
+    }
+    run = _evenly_spaced(sorted(labels, key=lambda each: labels[each].top), labels, own.line_box)
+    pitch = middle(labels[run[1]], 1) - middle(labels[run[0]], 1) if len(run) > 2 else 0
+    if not _LOWEST_ENTRY * height < pitch < _TALLEST_TAB * height:
+        return []
+    rows = [
+        [it for it in things if abs(middle(it.rough_box, 1) - middle(labels[each], 1)) < pitch / 3]
+        for each in run
+    ]
+    reach = range(left - 4 * height, left + _WIDEST_MENU * height)
+    rows = [
+        [it for it in row if it.rough_box.height < 1.2 * pitch and it.rough_box.right in reach]
+        for row in rows
+    ]
+    is_alone = all(
+        each in row and sum(it is each or (it.kind == "text" and len(it.text) > 2) for it in row) == 1
+        for each, row in zip(run, rows, strict=True)
+    )
+    others = (it.rough_box for it in things if isinstance(it, Text) and it not in run and len(it.text) > 2)
+    spanned = Box.around(labels[each] for each in run).grown(height, 0)
+    level = [box for box in others if gap(box, spanned, 1) < 0]
+    is_table = sum(
+        any(abs(middle(box, 1) - middle(labels[each], 1)) < height / 4 for box in level) for each in run
+    ) > 0.7 * len(run)
+    return rows if is_alone and not is_table and not any(box.clipped(spanned).area for box in level) else []
+
+
+def _evenly_spaced(nodes: list[Node], boxes: dict[Node, Box], own: Box) -> list[Node]:
+    """The longest run of one pitch that has a node at `own`."""
+    runs = [nodes[:1]]
+    for above, below in pairwise(nodes):
+        middles = [middle(boxes[each], 1) for each in (*runs[-1][-2:], below)]
+        is_even = len(middles) < 3 or abs(middles[2] - 2 * middles[1] + middles[0]) < _OFF_PITCH * (
+            middles[1] - middles[0]
+        )
+        runs += [] if is_even else [[above]]
+        runs[-1].append(below)
+    return max(
+        (run for run in runs if any(boxes[each].clipped(own).area for each in run)), key=len, default=[]
+    )
 
 
 def _alike(bands: list[list[Node]], place: int, unit: int) -> list[list[Node]]:
