@@ -37,7 +37,8 @@ def source(draw):
     ("prompt", "change"),
     [
         ("move the Print button 30 px right and 8 px down", {"Print": "transform:translate(15px, 4px)"}),
-        ("make the Print button 20% larger", {"Print": "transform:scale(1.2); margin:0 6.8px"}),
+        ("make the Print button 20% larger", {"Print": "transform:scale(1.2)"}),
+        ("make the Print button 50% larger", {"Print": "transform:scale(1.5); margin:0 17px"}),
         ("make the Print button 40 px wider", {"Print": "padding:8px 26px"}),
         ("make the Save button 40 px wider", {"Save": "padding:8px 26px"}),
         ('replace "Share" with "Go"', {"buttons": "Save Go Print"}),

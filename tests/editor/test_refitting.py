@@ -26,7 +26,25 @@ def row(words, style=BUTTON, side="left", **css):
     return f'<div style="text-align:{side}">{" ".join(each)}</div>'
 
 
+def search_bar(width, padding=16):
+    field = f'<div style="{width}; padding:8px; border:1px solid #999; color:#777">Search</div>'
+    button = f'<div style="{BUTTON}; padding:8px {padding}px">Find</div>'
+    return f'<div style="display:flex; gap:10px; justify-content:end">{field}{button}</div>'
+
+
+ROOMY = f"{BUTTON}; padding:17px 32px; font-size:12px; text-transform:uppercase"
 CASES = {
+    "flexible field": ("make the Find button 48 px wider", search_bar("flex:1"), search_bar("flex:1", 28)),
+    "fixed field": (
+        "make the Find button 48 px wider",
+        search_bar("width:200px"),
+        search_bar("width:200px", 28),
+    ),
+    "roomy capitals": (
+        'replace "SEND" with "PUBLISH"',
+        row("Send Cancel", ROOMY),
+        row("Publish Cancel", ROOMY),
+    ),
     "more lines": (f'replace "{OLD}" with "{LONG}"', card(OLD), card(LONG)),
     "fewer lines": (f'replace "{OLD}" with "Ships today."', card(OLD), card("Ships today.")),
     "flush right": (

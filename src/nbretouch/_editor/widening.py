@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nbretouch._imaging.masks import stretches
+from nbretouch._imaging.shades import saturation
 from nbretouch._vision.scene.holders import is_segment
 from nbretouch._vision.scene.neighbours import level_with, walls
 from nbretouch._vision.scene.nodes import Node, Text
@@ -14,10 +15,12 @@ from .painting.layers import Change, Span
 from .typesetting.alignment import alignment
 from .typesetting.row import Row
 
-_GAPS = (1.8, 4, 12)  # units; what is further off than the first is pushed only for want of room
+_GAPS = (1.8, 4, 12)  # units; beyond the first, a thing is pushed only for want of room, or in a header
 _CLEARANCE, _FONT_SIZE = 0.3, 1.15
 _OVERHANG = 0.6  # heights of the button, by which a companion may reach above or below it
 _SAME_HEIGHT = 6  # pixels
+_USUAL_FIELD, _LEAST_SLACK = (11, 20), 0.7  # font sizes
+_TINTED = 40
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Room:
     """What moves when `whole` changes its width, and the free pixels on each side of them all.
 
     whole: The button, or the group that it is a segment of.
+    companions: Nearest first.
     side: 0 if the row is set to the left, 0.5 if centred, 1 if to the right.
     """
 
@@ -45,11 +49,13 @@ class Room:
         """The moves of the companions, and how much of the growth goes to the left."""
         lead = round(self.side * growth)
         lead = min(max(lead, growth - self.right), self.left) if growth > 0 else lead
-        shifts = (
-            (each, -lead if each.box.left < self.whole.box.left else growth - lead)
-            for each in self.companions
-        )
-        return [Change(each, each.box.moved(shift, 0)) for each, shift in shifts if shift], lead
+        changes = []
+        for sign, amount in ((-1, lead), (1, growth - lead)):
+            for each in self.companions:
+                if amount and sign * (each.box.left - self.whole.box.left) > 0:
+                    change, amount = _giving_way(each, sign, amount)
+                    changes.append(change)
+        return changes, lead
 
     def stretched(self, spans: Sequence[Span]) -> tuple[list[Change], int]:
         """As `opened`, with the change that stretches the button itself."""
@@ -61,10 +67,35 @@ class Room:
         return [*changes, Change(self.whole, to, (own, ()))], lead
 
 
+def _giving_way(node: Node, sign: int, amount: int) -> tuple[Change, int]:
+    """A flexible field gives up or takes the width itself. Also returns how far the next thing moves."""
+    box, (start, end) = node.box, _slack(node)
+    taken = min(amount, end - start) if end > start else 0
+    to = box._replace(left=box.left + taken) if sign > 0 else box._replace(right=box.right - taken)
+    spans = [(start - box.left, end - box.left, -taken)] if taken else []
+    return Change(node, to.moved(sign * (amount - taken), 0), (spans, ())), amount - taken
+
+
+def _slack(node: Node) -> tuple[int, int]:
+    """The empty columns of a field that its row stretches. One of the usual width is taken to be fixed."""
+    label = node.label
+    if node.kind != "control" or not label or node.colour is None or saturation(node.colour) > _TINTED:
+        return 0, 0
+    box, size = node.box, label.font_size
+    start = max(each.rough_box.right for each in node.children if each.rough_box.left <= label.rough_box.left)
+    later = [each.rough_box.left for each in node.children if each.rough_box.left > start]
+    padding = min(each.rough_box.left for each in node.children) - box.left
+    is_field = min([box.right - padding, *later]) - start > _LEAST_SLACK * size * (1 + bool(later))
+    if not is_field or _USUAL_FIELD[0] < box.width / size < _USUAL_FIELD[1]:
+        return 0, 0
+    return start + 1, min([box.right - round(size / 4), *later]) - 1
+
+
 def room_for(page: Page, node: Node, growth: int, *, may_push: bool = True) -> Room:
     """The room that disturbs least and is enough, or else the most that there is."""
     whole = node.parent if node.parent and may_push and is_segment(node) else node
-    for reach in _GAPS if may_push else (0,):
+    is_in_header = bool(whole.parent and whole.parent.kind == "bar" and whole.box.top < page.frame.height / 2)
+    for reach in _GAPS[is_in_header:] if may_push else (0,):
         room = _room(page, node, whole, reach)
         if room.free >= growth:
             break
@@ -97,5 +128,10 @@ def _room(page: Page, node: Node, whole: Node, reach: float) -> Room:
         spans = stretches(page.region[run.top : run.bottom].min(axis=0))
         first, last = next(((a, b) for a, b in spans if a <= run.left and run.right <= b), run[::2])
         start, end = max(start, first), min(end, last)
-    left, right = run.left - start, end - run.right
-    return Room(node, whole, companions, max(0, left), max(0, right), side, is_full)
+    free = [max(0, run.left - start), max(0, end - run.right)]
+    for each in companions:
+        first, last = _slack(each)
+        if last > first:  # its row is as wide as it can be, so the button grows towards it
+            side = float(each.box.left < box.left)
+            free[not side] += last - first
+    return Room(node, whole, companions, free[0], free[1], side, is_full)

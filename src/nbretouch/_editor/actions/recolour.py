@@ -6,7 +6,7 @@ import numpy as np
 
 from nbretouch._imaging.colours import Colour, as_hex, contrast_ratio, rgb_of, shaded
 from nbretouch._imaging.pixels import Array
-from nbretouch._imaging.shades import distance, median_colour, mix, rounded
+from nbretouch._imaging.shades import distance, luma, median_colour, mix, rounded
 from nbretouch._vision.query.targets import Query, Target
 from nbretouch._vision.scene.ground import fill_in
 from nbretouch._vision.scene.ink import without_noise
@@ -23,7 +23,7 @@ _PART_OF_OPTION = {"background": "fill", "fill": "fill", "border": "border", "ou
 _PART_OF_OPTION |= {"text": "label", "label": "label"}
 _SEVERAL = ("them", "these", "those")
 _LEAST_CONTRAST = 1.5
-_SAME_COLOUR = 6
+_SAME_COLOUR, _SHADE_OF = 6, 40
 
 
 def recolour(page: Page, step: Step) -> str:
@@ -90,8 +90,8 @@ def paint_node(page: Page, node: Node, colour: Colour, part: str) -> None:
     elif isinstance(node, Surface):
         if part == "border" and not node.outline:
             raise refusal("It has no regular outline along which to draw a border.")
-        for section in _sections(node) if part != "border" else [node]:
-            paint_surface(page.pixels, section, new, part)
+        for section, shade in _sections(node) if part != "border" else [(node, 0)]:
+            paint_surface(page.pixels, section, np.clip(new + shade, 0, 255), part)
     elif node.kind == "row" or (part == "fill" and node.texts):
         crop, scene = page.pixels[node.box.slices], page.scene
         crop[:] = repaint_ground(crop, node.mask, median_colour(crop), new, scene.unit, scene.noise)
@@ -102,17 +102,25 @@ def paint_node(page: Page, node: Node, colour: Colour, part: str) -> None:
         _recolour_drawing(page, node, new)
 
 
-def _sections(card: Surface) -> list[Surface]:
-    """A card that is all head, body and foot has its colour in those that are like the largest."""
+def _sections(card: Surface) -> list[tuple[Surface, float]]:
+    """What has the card's colour, and how much lighter each part is than the usual one.
+
+    A card that is all head, body and foot has it in those that are like the largest. A sidebar's sections are
+    shades of one colour, and stay so.
+    """
     parts = [
         each
         for each in card.held
-        if isinstance(each, Surface) and each.rough_box.width > 0.95 * card.rough_box.width
+        if isinstance(each, Surface) and each.rough_box.width > 0.9 * card.rough_box.width
     ]
-    if sum(part.rough_box.area for part in parts) < 0.85 * card.rough_box.area:
-        return [card]
-    usual = max(parts, key=lambda part: part.rough_box.area).colour
-    return [part for part in parts if distance(part.colour, usual) < 2 * _SAME_COLOUR]
+    is_all_parts = sum(part.rough_box.area for part in parts) >= 0.85 * card.rough_box.area
+    usual = (max(parts, key=lambda part: part.rough_box.area) if is_all_parts else card).colour
+    if card.kind == "bar":
+        parts = [part for part in parts if distance(part.colour, usual) < _SHADE_OF]
+    else:
+        parts = [part for part in parts if is_all_parts and distance(part.colour, usual) < 2 * _SAME_COLOUR]
+    shades = [(part, float(luma(part.colour - usual)) * (card.kind == "bar")) for part in parts]
+    return shades if is_all_parts else [(card, 0), *shades]
 
 
 def _recolour_text(page: Page, text: Text, colour: Colour) -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from nbretouch._core.geometry import Box, Size
 from nbretouch._vision.scene.holders import is_inset, is_segment
+from nbretouch._vision.scene.neighbours import is_on_photograph
 from nbretouch._vision.scene.nodes import Node, Surface, Text
 from nbretouch._vision.scene.stacks import gap, middle, siblings, stack_of
 
@@ -22,6 +23,7 @@ from .replace import set_again
 _USUAL_GROWTH = 0.2
 _LEAST_SCALE, _MOST_SCALE = 0.2, 4
 _SMALLEST = 4  # pixels
+_EDGE = 6  # pixels by which a rough box may be short
 _USUAL_RADIUS = 0.6  # units, the height of ordinary text
 
 
@@ -50,7 +52,7 @@ def resize(page: Page, step: Step) -> str:
     nodes = movable(page, step.target)
     changes = [_resized(page, node, _new_size(page, node, words, step, model), words) for node in nodes]
     places = [change.to for change in changes if change.to]
-    if len(changes) == 1:
+    if len(changes) == 1 and not _grows_in_place(page, changes[0]):
         changes, places[0] = _with_room(page, changes[0], is_placed="full" in words)
     warn_if_covering(page, changes)
     carry_out(page, changes, places)
@@ -115,6 +117,9 @@ def _new_size(page: Page, node: Node, words: str, step: Step, model: Size | None
     now = size[axis or 0]
     factor = _length(words, step, now) / now if "length" in step.slots else _factor(words, step)
     _checked(factor if axis is None else min(factor, _MOST_SCALE))
+    if axis is None and node.parent and "length" not in step.slots:  # by as much on each side
+        width, height = (max(1, length + 2 * round(length * (factor - 1) / 2)) for length in size)
+        return width, height
     width, height = (
         max(1, round(length * factor)) if axis in (None, each) else length for each, length in enumerate(size)
     )
@@ -126,7 +131,7 @@ def _resized(page: Page, node: Node, size: Size, words: str) -> Change:
     box, outer = node.box, (node.parent or page.scene.root).box
     if min(size) < _SMALLEST:
         raise refusal("That would leave nothing of it.")
-    is_even = abs(size[0] / box.width - size[1] / box.height) < 2 / min(box.size) and _axis(words) is None
+    is_even = abs(size[0] / box.width - size[1] / box.height) < 2.1 / min(box.size) and _axis(words) is None
     is_stretchy = isinstance(node, Surface) and node.kind not in ("picture", "icon")
     if not is_even and not is_stretchy:
         factor = size[0] / box.width if size[0] != box.width else size[1] / box.height
@@ -147,6 +152,20 @@ def _resized(page: Page, node: Node, size: Size, words: str) -> Change:
     radius = max(node.outline.radii) if isinstance(node, Surface) and node.outline and down else None
     is_pill = radius is not None and 2 * radius > box.height - 3
     return Change(node, to, (across, down), size[1] / 2 if is_pill else radius or None)
+
+
+def _grows_in_place(page: Page, change: Change) -> bool:
+    """Whether it is scaled about its middle and touches nothing new, so that nothing else need move."""
+    node, to = change.node, change.to
+    assert to
+    box, outer = node.box, (node.parent or page.scene.root).box
+    is_centred = all(abs(middle(to, axis) - middle(box, axis)) <= 1 for axis in (0, 1))
+    if any(change.spans) or is_inset(node) or not is_centred or to.clipped(outer) != to:
+        return False
+    holder = node.parent or page.scene.root
+    others = holder.held if is_on_photograph(page.scene, box, holder) else holder.children
+    near = (each.box for each in others if each.rough_box.clipped(to.grown(_EDGE)).area)
+    return not any(each.clipped(to.grown(1)).area and not each.clipped(box).area for each in near)
 
 
 def _clear_of_neighbours(page: Page, node: Node, to: Box) -> Box:

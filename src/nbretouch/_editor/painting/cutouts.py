@@ -1,17 +1,27 @@
 """An element lifted off its ground, with its soft edge and shadow, and the ways to reshape one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from nbretouch._core.geometry import Box, Size
-from nbretouch._imaging.masks import as_bytes, dilated, eroded, filled, outlines, positions, within
+from nbretouch._imaging.masks import (
+    as_bytes,
+    components,
+    dilated,
+    eroded,
+    filled,
+    outlines,
+    positions,
+    within,
+)
 from nbretouch._imaging.pixels import Array, bounds
 from nbretouch._imaging.shades import distance, mix, peak, rounded
 from nbretouch._vision.scene.blocks import side_strip
-from nbretouch._vision.scene.ground import fill_in, inpaint, painted
+from nbretouch._vision.scene.box_shadow import BoxShadow, unshadowed
+from nbretouch._vision.scene.ground import fill_in, painted
 from nbretouch._vision.scene.holders import is_segment
 from nbretouch._vision.scene.nodes import Node, Surface, Text
 from nbretouch._vision.scene.outline import Outline, cover
@@ -24,6 +34,7 @@ _NEIGHBOUR = 70  # this far from the ground, a pixel beside an element is no sha
 _TRIM_STEP = 10  # a frame has a sharp edge, where a shadow fades
 _DEEPEST_SHADE = 25
 _MOSTLY_PLAIN = 0.5
+_EVEN_GROUND, _SHADOW_ERROR = 3, 0.15  # levels, and the share of a shadow that its likeness may miss
 _THICKEST_BORDER, _LONGEST_OVERHANG = 8, 4  # pixels
 _SOLID = 40  # this far from the ground, a pixel of a drawing hides it
 
@@ -36,6 +47,8 @@ class Footprint:
     hole: Array
     body: Array
     ground: Array
+    shade: Array | None = None
+    """Its shadow, as a layer, where that fell on other things and cannot be told from the pixels."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +78,7 @@ def footprint(pixels: Array, scene: Scene, node: Node, leaving: Sequence[Node] =
     if isinstance(node, Surface):
         shadow = halo(pixels, node.box, max(node.unit, node.box.height // 12), noise)
         reach = Box.around([shadow, (trim := _with_trim(scene, node)).grown(1)])
+        reach = Box.around([reach, cast.extent(node.box)]) if (cast := shadow_of(node)) else reach
     area = reach.grown(2).clipped(frame)
     crop, hole = pixels[area.slices], Node("", reach).mask_in(area)
     if node.kind in ("object", "series", "grid"):
@@ -82,16 +96,30 @@ def footprint(pixels: Array, scene: Scene, node: Node, leaving: Sequence[Node] =
             others[within((other.rough_box if isinstance(other, Text) else other.box).grown(1), area)] = True
     others &= ~own
     others &= not (hole | others).all()
-    ground = _ground_under(pixels, area, hole | others, node, noise)
+    outline, shade, lit = _outline_of(node), None, crop
+    if outline and (cast := shadow_of(node)):
+        shade = cast.layer(outline, area)
+        lit = unshadowed(crop, shade)
+    ground = _ground_under(lit, area, hole | others, node, noise)
+    if outline and node.kind == "control":
+        slack = _EVEN_GROUND + 1.5 * noise + (0 if shade is None else _SHADOW_ERROR * shade[..., 3])
+        near = dilated(own, 1 + 2 * (noise > 0))
+        kept = _not_its_own(distance(lit, ground) > slack, near, ~hole | others) | others
+        if (kept & ~others & dilated(near, 2)).any():  # so the ground must go on from there
+            ground = fill_in(np.where(kept[..., None], lit, ground), near | others, noise)
+        np.copyto(ground, lit, where=kept[..., None])
+        others = np.zeros_like(hole)
+        for other in (each for each in beside if isinstance(each, Surface) and each.kind == "control"):
+            if other.rough_box.clipped(area).area and not other.rough_box.clipped(node.rough_box).area:
+                others |= other.mask_in(area) & ~node.mask_in(area)
+        shade = None if shade is None else shade * (kept | ~hole)[..., None]
     if is_framed:
         for other in (each for each in beside if _shares_border(node, each)):
             theirs = other.mask_in(area)
             others |= theirs & ~node.mask_in(area)
             np.copyto(ground, crop, where=theirs[..., None] & (other not in leaving))
-        others |= (
-            dilated((distance(crop, ground) > _NEIGHBOUR) & ~dilated(own, 2 + 2 * (noise > 0)), 2) & ~own
-        )
-    if outline := _outline_of(node):
+        others |= dilated((distance(lit, ground) > _NEIGHBOUR) & ~dilated(own, 2 + 2 * (noise > 0)), 2) & ~own
+    if outline:
         body = cover(outline.depth(area))
     elif is_framed or node.kind in ("picture", "object"):
         body = eroded(node.mask_in(area), 1).astype(np.float32)
@@ -101,7 +129,20 @@ def footprint(pixels: Array, scene: Scene, node: Node, leaving: Sequence[Node] =
         )
         for part in node.held:
             body[within(part.rough_box.grown(1), area)] *= not isinstance(part, Text)
-    return Footprint(area, hole & ~others, body, ground)
+    return Footprint(area, hole & ~others, body, ground, shade)
+
+
+def shadow_of(node: Node) -> BoxShadow | None:
+    """Only a control's is worked out. A card has room around it, where the pixels themselves tell."""
+    return node.shadow if isinstance(node, Surface) and node.kind == "control" else None
+
+
+def _not_its_own(uneven: Array, near: Array, beyond: Array) -> Array:
+    """The unevenness around an element, but for a ring or bevel: what is joined to it and to nothing else."""
+    uneven = uneven & ~near
+    labels, _ = components(dilated(uneven, 1))
+    own = np.setdiff1d(labels[near], labels[dilated(beyond, 1)])
+    return np.asarray(dilated(uneven & ~np.isin(labels, own), 1) & ~near)
 
 
 def _with_trim(scene: Scene, node: Surface) -> Box:
@@ -156,9 +197,9 @@ def _outline_of(node: Node) -> Outline | None:
     return node.outline if isinstance(node, Surface) else None
 
 
-def _ground_under(pixels: Array, area: Box, hole: Array, node: Node, noise: float) -> Array:
+def _ground_under(crop: Array, area: Box, hole: Array, node: Node, noise: float) -> Array:
     """A plain surface goes on under what is on it, even where that reaches its edge."""
-    crop, holder = pixels[area.slices], node.parent
+    holder = node.parent
     if holder and is_segment(node):  # a group of buttons is nothing but those
         holder = holder.parent
     if isinstance(holder, Surface) and holder.kind != "page" and holder.is_flat:
@@ -195,6 +236,8 @@ def cut_out(crop: Array, mark: Footprint, box: Box, noise: float) -> Cutout:
     least = peak(np.abs(seen - behind) / np.maximum(np.where(seen > behind, 255 - behind, behind), 1))
     opacity = np.maximum(mark.body[soft], least).clip(0, 1)[:, None]
     layer[soft] = np.hstack([seen - behind * (1 - opacity), 255 * opacity])
+    if mark.shade is not None:
+        np.copyto(layer, mark.shade, where=mark.shade[..., 3:] > 0)
     return Cutout(layer, box.moved(-mark.area.left, -mark.area.top))
 
 
@@ -206,11 +249,15 @@ def scaled(cutout: Cutout, size: Size, *, is_drawn: bool) -> Cutout:
     whole = round(cutout.layer.shape[1] * x) + 1, round(cutout.layer.shape[0] * y) + 1
     layer = cv2.GaussianBlur(cutout.layer, (0, 0), 0.4 * (1 / x**2 - 1) ** 0.5) if x < 0.95 else cutout.layer
     matrix = np.array([[x, 0, left - box.left * x + (x - 1) / 2], [0, y, top - box.top * y + (y - 1) / 2]])
-    layer = cv2.warpAffine(layer, matrix, whole, flags=cv2.INTER_CUBIC)
+    old, layer = layer, cv2.warpAffine(layer, matrix, whole, flags=cv2.INTER_CUBIC)
     if is_drawn and x > 1:
-        near = np.ones((2 * int(x) + 1,) * 2, np.uint8)
-        low, high = cv2.erode(layer, near), cv2.dilate(layer, near)
-        layer = np.clip((low + high) / 2 + (layer - (low + high) / 2) * x**0.6, low, high)
+        # The limits come from before the enlargement, which rings.
+        low, high = (
+            cv2.warpAffine(limit(old, np.ones((3, 3), np.uint8)), matrix, whole, flags=cv2.INTER_NEAREST)
+            for limit in (cv2.erode, cv2.dilate)
+        )
+        soft = cv2.GaussianBlur(layer, (0, 0), 0.6 * x)
+        layer = np.clip(layer + (layer - soft) * (x - 1) ** 0.5, low, high)
     return Cutout(layer.clip(0, 255), Box.of_size(size).moved(left, top))
 
 
@@ -224,44 +271,3 @@ def stretched(cutout: Cutout, axis: int, spans: Sequence[tuple[int, int, int]]) 
     growth = len(order) - cutout.layer.shape[1 - axis]
     box = Box(*(edge + growth * (side == axis + 2) for side, edge in enumerate(cutout.box)))
     return Cutout(cutout.layer.take(order, axis=1 - axis), box)
-
-
-def with_corners(cutout: Cutout, old: Outline, radius: float) -> Cutout:
-    """Redraws the corners from the fill, the border and the shadow along the straight sides."""
-    layer, box, area = cutout.layer.copy(), cutout.box, bounds(cutout.layer)
-    before, after = (
-        replace(old, edges=tuple(box), radii=tuple(min(each, min(box.size) / 2) for each in radii))
-        for radii in (old.radii, (radius,) * 4)
-    )
-    reach = int(np.ceil(max(*before.radii, *after.radii)))
-    middle_x, middle_y = (box.left + box.right) // 2, (box.top + box.bottom) // 2
-    for turn in (np.s_[::1, ::1], np.s_[::1, ::-1], np.s_[::-1, ::-1], np.s_[::-1, ::1]):
-        view = layer[turn]
-        left = box.left if turn[1].step > 0 else area.right - box.right
-        top = box.top if turn[0].step > 0 else area.bottom - box.bottom
-        corner = np.s_[: top + min(reach, box.height // 2 + 1), : left + min(reach, box.width // 2 + 1)]
-        wider = np.s_[: corner[0].stop + 4, : corner[1].stop + 4]
-        depth = after.depth(area)[turn][corner]
-        is_sound = before.depth(area)[turn][wider] > old.border_width + 2
-        is_sound &= view[wider][..., 3] > 254
-        fill = inpaint(rounded(view[wider][..., :3]), ~is_sound) if is_sound.any() else view[wider][..., :3]
-        fill = np.where(is_sound[..., None], view[wider][..., :3], fill)[corner]
-        profiles = cutout.layer[:, middle_x][turn[0]][:top], cutout.layer[middle_y][turn[1]][:left]
-        above, beside = (_sampled(profile, depth) for profile in profiles)
-        rows, columns = np.ogrid[corner]
-        up, out = np.maximum(top + reach - rows, 0) ** 2, np.maximum(left + reach - columns, 0) ** 2
-        drawn = mix(beside, above, up / (up + out + 1e-6))
-        opaque = np.full(depth.shape, 255)
-        if old.border is not None:
-            drawn = mix(drawn, np.append(old.border, 255), cover(depth))
-        drawn = mix(drawn, np.dstack([fill, opaque]), cover(depth - old.border_width))
-        view[corner] = drawn
-    return Cutout(layer, box)
-
-
-def _sampled(shadow: Array, depth: Array) -> Array:
-    """`shadow` runs inwards up to an edge. Returns it at each of these depths."""
-    if not len(shadow):
-        return np.zeros((*depth.shape, 4), np.float32)
-    places = np.arange(-len(shadow), 0) + 0.5
-    return np.dstack([np.interp(depth, places, channel, left=0) for channel in shadow.T]).astype(np.float32)

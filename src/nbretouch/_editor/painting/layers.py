@@ -15,7 +15,8 @@ from nbretouch._vision.scene.nodes import Node, Surface, Text
 
 from ..page import Page
 from ..refusal import refusal
-from .cutouts import Cutout, cut_out, footprint, scaled, stretched, with_corners
+from .corners import with_corners
+from .cutouts import Cutout, cut_out, footprint, scaled, shadow_of, stretched
 
 Span = tuple[int, int, int]
 """A start and an end, measured from an element's edge, and the pixels to add between them."""
@@ -120,7 +121,7 @@ def _reshaped(cutout: Cutout, change: Change, to: Box) -> Cutout:
     if cutout.box.size != to.size:
         cutout = scaled(cutout, to.size, is_drawn=node.kind not in ("picture", "object"))
     if change.radius is not None and isinstance(node, Surface) and node.outline:
-        cutout = with_corners(cutout, node.outline, change.radius)
+        cutout = with_corners(cutout, node.outline, shadow_of(node), change.radius)
     return cutout
 
 
@@ -132,7 +133,7 @@ def draw(page: Page, cutout: Cutout, to: Box, clip: Box | None = None) -> None:
     if not shown.area:
         return
     clear = cv2.cvtColor(1 - layer[..., 3] / np.float32(255), cv2.COLOR_GRAY2RGB)
-    crop[:] = cv2.convertScaleAbs(cv2.cvtColor(layer, cv2.COLOR_RGBA2RGB) + crop * clear)
+    crop[:] = cv2.convertScaleAbs(cv2.max(cv2.cvtColor(layer, cv2.COLOR_RGBA2RGB) + crop * clear, (0,) * 4))
     if page.alpha is not None:
         page.alpha[shown.slices] = np.maximum(page.alpha[shown.slices], rounded(layer[..., 3]))
 

@@ -142,7 +142,7 @@ def _rewritten(
         return np.asarray(pixels + (1 - amount)[:, None] * (new - old))
     was, now = (rgb_of(median_colour(each)) for each in (old, new))
     before, after = contrast_ratio(rgb_of(colour), was), contrast_ratio(rgb_of(colour), now)
-    is_tinted = saturation(colour) > 50 < 3 * saturation(median_colour(old)) and _same_hue(
+    is_tinted = saturation(colour) > 50 < 3 * saturation(median_colour(old)) and same_hue(
         colour, median_colour(old)
     )
     is_lost = after < min(4.5, 0.9 * before) and contrast_ratio(legible_on(now), now) > 1.15 * after
@@ -151,6 +151,6 @@ def _rewritten(
     return mix(new, colour, without_noise(amount, is_lossy))
 
 
-def _same_hue(first: Array, second: Array) -> bool:
+def same_hue(first: Array, second: Array) -> bool:
     first, second = chroma(first), chroma(second)
     return bool(first @ second > 0.7 * np.linalg.norm(first) * np.linalg.norm(second))

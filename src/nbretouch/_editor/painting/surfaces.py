@@ -8,25 +8,31 @@ from nbretouch._imaging.colours import contrast_ratio, rgb_of, shaded
 from nbretouch._imaging.masks import dilated, eroded, positions, within
 from nbretouch._imaging.pixels import Array, bounds
 from nbretouch._imaging.shades import chroma, close_to, distance, luma, mix, rounded, saturation, share
+from nbretouch._vision.scene.box_shadow import BoxShadow
 from nbretouch._vision.scene.ground import fit_gradient, inpaint
 from nbretouch._vision.scene.ink import Ink, ink_share, without_noise
 from nbretouch._vision.scene.nodes import Surface
 from nbretouch._vision.scene.outline import Outline, cover
+from nbretouch._vision.scene.stacks import siblings
 
-from .repaint import repaint_ground
-from .shadows import halo
+from .cutouts import shadow_of
+from .repaint import repaint_ground, same_hue
 
 _SAME_GROUND = 36  # a fill this close to what is around it is no fill
 _VIVID = 70
+_SMEAR = 9  # pixels over which compression spreads a colour
+_LEAST_TINT, _PLAIN_SHADOW = 4, 12  # levels
+_CLOSE_SHADOW = 0.4  # of the element's height
 
 
 def paint_surface(pixels: Array, surface: Surface, new: Array, part: str) -> None:
     """`part` is "fill", "border", or empty for whichever gives the surface its colour."""
     outline, unit, noise = surface.outline, surface.unit, surface.scene.noise
-    area = halo(pixels, surface.box, unit, noise).grown(2).clipped(bounds(pixels))
+    shadow = _tinted_shadow(surface)
+    area = (shadow.extent(surface.box) if shadow else surface.box).grown(_SMEAR).clipped(bounds(pixels))
     crop = pixels[area.slices]
     if outline and (part == "border" or (part != "fill" and _is_outlined(surface, outline))):
-        _paint_border(crop, outline.depth(area), surface, outline, new, with_label=part != "border")
+        _paint_border(crop, area, surface, outline, new, with_label=part != "border")
         return
     old_fill, new_fill = (surface.colour, new) if surface.is_flat else _shaded_fills(crop, area, surface, new)
     if outline is None:
@@ -37,7 +43,7 @@ def paint_surface(pixels: Array, surface: Surface, new: Array, part: str) -> Non
     inner = depth - outline.border_width
     rim = float(np.clip(unit / 7, 1 + (noise > 0), 4))  # bevels and faint borders are painted over
     crop[:] = repaint_ground(crop, inner > rim, old_fill, new_fill, unit, noise)
-    _retint_glow(crop, depth, surface.colour, outline.outside, new)
+    _retint_around(crop, area, surface, outline, surface.colour, new)
     edge = positions((depth > -1) & (inner <= rim))
     drawn = _outside(crop, depth, edge)
     if outline.border is not None:
@@ -87,13 +93,14 @@ def _border_to_suit(surface: Surface, outline: Outline, border: Array, new: Arra
 
 
 def _paint_border(
-    crop: Array, depth: Array, surface: Surface, outline: Outline, new: Array, with_label: bool
+    crop: Array, area: Box, surface: Surface, outline: Outline, new: Array, with_label: bool
 ) -> None:
     """An outlined button stays outlined: its border takes the colour, and so does a label that matched it."""
+    depth = outline.depth(area)
     width = outline.border_width or max(1, round(surface.unit / 10))
     reach = width + (3 if surface.scene.noise else 1)
     if outline.border is not None:
-        _retint_glow(crop, depth, outline.border, outline.outside, new)
+        _retint_around(crop, area, surface, outline, outline.border, new)
         ink = surface.label.ink if with_label and surface.label and surface.kind == "control" else None
         if ink and (distance(outline.border, ink.colour) < 90 or saturation(ink.colour) > _VIVID):
             _paint_label(crop, depth > reach, ink, new)
@@ -124,15 +131,34 @@ def _outside(crop: Array, depth: Array, where: tuple[Array, ...]) -> Array:
     return np.asarray(crop[rows, columns], np.float32)
 
 
-def _retint_glow(crop: Array, depth: Array, old: Array, ground: Array, new: Array) -> None:
-    """A tinted shadow, or colour that compression has smeared outwards, must follow the element."""
+def _tinted_shadow(surface: Surface) -> BoxShadow | None:
+    """One that lies close and has the element's hue, so that it reads as part of it. A wide glow does not."""
+    shadow, box = shadow_of(surface), surface.box
+    if not shadow:
+        return None
+    tint, own = chroma(shadow.paints[:, :3].sum(axis=0)), chroma(surface.colour)
+    is_tinted = np.abs(tint).max() > _LEAST_TINT and same_hue(tint, own)
+    reach = np.abs(np.subtract(shadow.extent(box, _PLAIN_SHADOW), box)).max()
+    return shadow if is_tinted and reach < _CLOSE_SHADOW * box.height else None
+
+
+def _retint_around(
+    crop: Array, area: Box, surface: Surface, outline: Outline, old: Array, new: Array
+) -> None:
+    """A tinted shadow, and colour that compression has smeared outwards, must follow the element."""
+    depth, ground, change = outline.depth(area), outline.outside, chroma(new) - chroma(old)
+    is_free = depth <= -0.5
+    for other in siblings(surface):
+        if other.kind == "control" and other.rough_box.clipped(area).area:
+            is_free &= ~other.mask_in(area)
     if distance(chroma(old), chroma(ground)) < 25:
         return
-    around = positions(depth <= -0.5)
-    rim = np.ones(crop.shape[:2], bool)
-    rim[1:-1, 1:-1] = False
-    rim &= distance(crop, ground) < 40
-    beneath = fit_gradient(crop, rim)[around] if rim.mean() > 0 else ground
-    amount = share(chroma(crop[around]), chroma(beneath), chroma(old))
-    amount *= (amount > 0.02) & (amount < 0.7) & (distance(crop[around], ground) < 110)
-    crop[around] = rounded(crop[around] + amount[:, None] * (chroma(new) - chroma(old)))
+    if surface.scene.noise:
+        around = positions(is_free & (depth > -_SMEAR) & (distance(crop, ground) < 110))
+        beneath = fit_gradient(crop, depth <= 1 - _SMEAR)[around] if depth.min() <= 1 - _SMEAR else ground
+        amount = share(chroma(crop[around]), chroma(beneath), chroma(old))
+        crop[around] = rounded(crop[around] + (amount * (amount > 0.02) * (amount < 0.7))[:, None] * change)
+    elif shadow := _tinted_shadow(surface):
+        layer = shadow.layer(outline, area)[is_free]
+        amount = share(chroma(layer[:, :3]), np.zeros(3), chroma(old))
+        crop[is_free] = rounded(crop[is_free] + amount[:, None] * change)

@@ -9,6 +9,7 @@ from .row import Row
 
 _REACH = 7  # font sizes, up and down, within which things line up with each other
 _NEXT_LINE = 0.8  # font sizes between the lines of one paragraph
+_ACROSS = 6  # font sizes between the two ends of a bar
 _FAR_END = 6  # times as much of its holder before it as after it
 
 
@@ -40,8 +41,14 @@ def alignment(page: Page, row: Row, size: float) -> float:
         votes[0.0] += 1.5
     # These two only settle what nothing else does.
     outer = row.holder.rough_box
-    if run.left - outer.left > _FAR_END * (outer.right - run.right):  # as at the end of a navigation bar
-        votes[1.0] += 0.25
+    is_last = row.right_wall > outer.right - size
+    is_across = row.left_wall > outer.left + size and before > max(
+        _ACROSS * size, after * (1 if is_last else 3)
+    )
+    if (is_across and row.holder.kind == "bar") or run.left - outer.left > _FAR_END * (
+        outer.right - run.right
+    ):
+        votes[1.0] += 0.25  # as at the far end of a navigation bar
     if _is_centred_in_last_column(row, things, size):
         votes[0.5] += 0.35
     return max(votes, key=lambda side: votes[side])

@@ -1,5 +1,6 @@
 """Making new text fit where old text was, without ever touching a neighbour."""
 
+import math
 from dataclasses import dataclass, replace
 
 from nbretouch._core.geometry import Box
@@ -14,7 +15,8 @@ from .row import Row
 
 _SLIGHT_SHRINK, _MOST_SHRINK, _SMALLEST_SIZE = 0.88, 0.6, 8
 _PADDING = 0.45  # ems kept clear beside a neighbour
-_USUAL_PADDING, _WIDEST_PADDING = 1.2, 1.8  # ems; a button with more on each side has a width of its own
+_USUAL_PADDING, _WIDEST_PADDING = 1.2, 3.4  # ems; a button with more on each side has a width of its own
+_LOOSE_PADDING = 1.8  # ems; with more, any other button of its size is a sign of that too
 _LEAST_GROWTH = 0.3
 _WIDENED = "The new text did not fit, so its button was widened."
 _OBLONG = 1.3  # of its height; a narrower button is a disc or a square, and stays one
@@ -84,18 +86,20 @@ def _cut_short(style: Style, text: str, room: float) -> str:
 def _hugs(button: Surface, row: Row, size: float) -> bool:
     """Whether its width comes from its label, and not from its column or from the buttons around it."""
     box, holder = button.box, button.parent
-    if not (button.outline and holder and holder.kind != "picture") or box.width < _OBLONG * box.height:
+    if not (button.outline and holder) or box.width < _OBLONG * box.height:
         return False
+    padding = min(row.run.left - box.left, box.right - row.run.right)
+    reach = 2 * box.height if padding < _LOOSE_PADDING * size else math.inf
     is_one_of_a_size = any(
         other is not button
         and other.kind == "control"
         and other.label
-        and abs(other.rough_box.width - button.rough_box.width) <= 1
+        and max(gap(other.rough_box, box, 0), gap(other.rough_box, box, 1)) < reach
         and abs(Box.around(text.rough_box for text in other.texts).width - row.text.width) > _PADDING * size
-        and max(gap(other.rough_box, box, 0), gap(other.rough_box, box, 1)) < 2 * box.height
+        and abs(other.rough_box.width - box.width) < size
+        and math.dist(other.box.size, box.size) < 1.5
         for other in holder.held
     )
-    padding = min(row.run.left - box.left, box.right - row.run.right)
     return padding < _WIDEST_PADDING * size and not is_one_of_a_size
 
 

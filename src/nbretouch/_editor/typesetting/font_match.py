@@ -11,7 +11,7 @@ from nbretouch._imaging.pixels import Array, bounds
 from nbretouch._imaging.shades import mix
 from nbretouch._vision.scene.ink import Ink
 
-from .font_ranking import CONDENSED, Judge, Spread, ranked_faces
+from .font_ranking import CONDENSED, Judge, Spread, hinted_tallness, ranked_faces
 from .fonts import Typeface, families, nearest_face
 from .lettering import Style, specimen
 
@@ -95,7 +95,8 @@ def _styles(face: Typeface, seen: Array, text: str) -> Iterator[Style]:
         return Style(face, size, round(float(np.clip(tracking, -0.07, 0.6)), 4), by_height / size)
 
     options = [Style(face, by_height)] if len(text) < 3 else []
-    if abs(tallness - 1) < (0.12 if by_height < 20 else 0.06) or tallness * CONDENSED > 1:
+    least, most = 0.88 if by_height < 20 else 0.94, max(hinted_tallness(spread.height), 1.06)
+    if least < tallness < most or tallness * CONDENSED > 1:
         options.append(Style(face, by_width, tallness=tallness))
     if len(text) >= 3 and abs(tallness - 1) > 0.015:
         options.append(spaced(by_height))
@@ -106,7 +107,7 @@ def _styles(face: Typeface, seen: Array, text: str) -> Iterator[Style]:
         yield replace(style, snaps_heights=True)
     if by_height < 20:
         for whole in {round(by_width), round(by_height)}:
-            if whole and abs(by_height / whole - 1) < 0.12:
+            if whole and least < by_height / whole < most:
                 snapped = Style(face, whole, 0, by_height / whole, snaps_heights=True, snaps_letters=True)
                 yield from (snapped, replace(snapped, snaps_advances=True))
 

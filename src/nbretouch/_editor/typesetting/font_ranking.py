@@ -15,6 +15,7 @@ from .lettering import specimen
 
 _SPECIMEN_SIZE = 40
 CONDENSED = 0.82  # of a face's width; narrower letters are drawn by squeezing it
+_HINTING = 0.4  # pixels of spread that a row of pixels adds
 _SHOWS_PITCH = 4  # letters; fewer can fit a fixed width by chance
 _SLACK = 4  # how far a letter may be from its expected place, at the size of comparison
 
@@ -98,7 +99,8 @@ class Judge:
         seen = self.spread
         scale = seen.height / own.height
         stretch = seen.width / own.width / scale
-        across = scale * (float(np.clip(stretch, 0.95, 1.04)) if stretch < 1.08 else 1)
+        least = 1 / hinted_tallness(seen.height / self.zoom)
+        across = scale * (float(np.clip(stretch, least, 1.04)) if stretch < 1.08 else 1)
         across = scale * stretch if stretch < CONDENSED else across
         matrix = np.array([[across, 0, 0], [0, scale, seen.y - 0.5 - (own.y - 0.5) * scale]])
         drawn = cv2.warpAffine(drawn, matrix, (round(drawn.shape[1] * across) + 1, len(self.seen)))
@@ -112,8 +114,14 @@ class Judge:
             error += float(cv2.matchTemplate(window, piece, cv2.TM_SQDIFF).min())
         energy = float(np.square(drawn).sum()) + 1e-6
         unexplained = abs(np.log((drawn.sum() + 1e-6) / seen.mass))
-        mismatch = error / energy + 0.15 * abs(np.log(stretch)) + 0.15 * unexplained
+        distortion = max(np.log(stretch), np.log(least / stretch), 0.3 * abs(np.log(stretch)))
+        mismatch = error / energy + 0.15 * distortion + 0.15 * unexplained
         return float(mismatch)
+
+
+def hinted_tallness(height: float) -> float:
+    """How much taller letters can be for reaching up to a whole pixel. `height` is that of their `Spread`."""
+    return 1 + min(0.17, _HINTING / height)
 
 
 def _rarity(face: Typeface, text: str) -> float:

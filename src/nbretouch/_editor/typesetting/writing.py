@@ -21,7 +21,7 @@ from .lettering import Style
 _SAMPLE_LENGTH = 22  # characters are enough to know a font by
 _SPACE = 0.35  # of the letters' height
 _SAME_FONT, _GOOD_MATCH = 0.12, 0.3
-_WORST_MATCH = 0.6  # the share of the old letters that their font may leave unexplained
+_WORST_MATCH, _LOST = 0.6, 1  # the share of the old letters that their font may leave unexplained
 
 
 def setting_of(page: Page, words: Words, ink: Ink) -> Setting:
@@ -42,6 +42,8 @@ def setting_of(page: Page, words: Words, ink: Ink) -> Setting:
         if settings[-1].error < _GOOD_MATCH and spelling == (sample.typed or spelling):
             break
     setting = min(settings, key=lambda each: each.error)
+    if setting.error > _LOST and ink.is_on_picture:
+        raise refusal("Those letters cannot be told from the picture behind them.")
     if setting.error > _WORST_MATCH:
         page.warn("poor_match", "No font matched the old text well, so the new text may look different.")
     return setting

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from nbretouch._core.geometry import Box
-from nbretouch._imaging.masks import as_bytes, dilated, filled, outline_box, rims, stretches
+from nbretouch._imaging.masks import as_bytes, dilated, filled, outline_box, rims, stretches, within
 from nbretouch._imaging.pixels import Array, bounds
 from nbretouch._imaging.shades import distance, luma
 
@@ -24,6 +24,7 @@ from .touching import touching_buttons
 _SMALLEST = 9  # pixels; below this a badge has no room for a letter
 _STEPS, _LOSSY_STEPS = (2, 14), (18, 7, 3)  # the most that neighbours in one fill may differ, tried in turn
 _CALM_STEP = 3
+_WHITISH = 244
 _LEAST_ROUNDNESS = 0.72  # the share of its box that a shape fills; a circle fills 0.79
 _LEAST_WHOLE_FILL, _LEAST_WHOLE_HOLE = 0.45, 0.88  # of the convex hull; a fill is notched by what is on it
 _RECTANGULAR = 0.9  # a hole that fills less of its box may be only a word and its ripples
@@ -37,6 +38,7 @@ _CLEAR_EDGE = 40  # a step this large is ink or an outline, and never ripple
 _FAINTEST_BADGE, _FAINT_BORDER = 9, 20
 _TALLEST_BUTTON = 4  # units
 _GUTTER = 0.3  # of the contrast between buttons and their ground
+_SHORTEST_SHADING = 3  # pixels; an edge is over sooner
 _SAMPLES = 24  # along a side
 _RIPPLE_PERCENTILE = 65
 _LOWEST_BLOCK = 0.8  # units
@@ -77,13 +79,20 @@ def steps_in(pixels: Array) -> Array:
 
 def measure_noise(steps: Array, lines: Sequence[Line]) -> float:
     """The ripple that compression leaves around letters: 0 in a PNG."""
-    levels = []
-    for box in [line.box.grown(5) for line in lines[:: 1 + len(lines) // 16]] or [bounds(steps)]:
+    levels, on_plain = [], []
+    for box in [line.box.grown(2 * _RINGING) for line in lines[:: 1 + len(lines) // 16]] or [bounds(steps)]:
         crop = steps[box.clipped(bounds(steps)).slices]
         strong = crop > _CLEAR_EDGE
-        beside = crop[dilated(strong, 4) & ~dilated(strong, 2)]
-        levels += [float(percentile(beside, _RIPPLE_PERCENTILE))] if len(beside) else []
-    return float(np.median(levels)) if levels else 0.0
+        near = np.zeros_like(strong)
+        near[within(box.grown(5 - 2 * _RINGING), box.clipped(bounds(steps)))] = True
+        beside = crop[dilated(strong, 4) & ~dilated(strong, 2) & near]
+        far = crop[~dilated(strong, _RINGING)]
+        if len(beside):
+            levels.append(float(percentile(beside, _RIPPLE_PERCENTILE)))
+            # Ripples die away, and the grain of a photograph behind the letters does not.
+            if not len(far) or percentile(far, _RIPPLE_PERCENTILE) <= levels[-1] / 2:
+                on_plain.append(levels[-1])
+    return float(np.median(on_plain or levels)) if levels else 0.0
 
 
 def find_blocks(pixels: Array, steps: Array, lines: Sequence[Line], unit: int, is_lossy: bool) -> list[Block]:
@@ -94,6 +103,8 @@ def find_blocks(pixels: Array, steps: Array, lines: Sequence[Line], unit: int, i
         smooth.append(cv2.morphologyEx(calm, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) <= _CALM_STEP)
     least = max(_SMALLEST, _LOWEST_BLOCK * unit)  # most are letters and specks
     shapes = [rims(mask, least) for mask in smooth]
+    if not is_lossy:  # only the faintest of shadows lies over a white button on white
+        shapes.append((rims((steps == 0) & (pixels[..., 1] > _WHITISH), least)[0], []))
     candidates = [each for fills, holes in shapes for each in _candidates(fills, holes, least, unit)]
     slack = max(3 + is_lossy, unit // 4)
     blocks = [] if is_lossy else [Block.of(box) for box in touching_buttons(shapes[0][0], lines, unit)]
@@ -103,10 +114,20 @@ def find_blocks(pixels: Array, steps: Array, lines: Sequence[Line], unit: int, i
             continue
         box = _snapped(pixels, rough, unit, is_lossy)
         for block in _parted(pixels, Block(box, rough.hull, rough.is_hole), unit) if box else ():
-            if not (np.abs(known - block.box).max(axis=1) <= slack).any():
+            if not _is_known(block.box, known, slack, unit):
                 blocks.append(block)
                 known = np.vstack([known, block.box])
     return [block for block in blocks if not _is_lettering(pixels, steps, block.box, lines)]
+
+
+def _is_known(box: Box, known: Array, slack: int, unit: int) -> bool:
+    """Where a glow fills the gap between two buttons, a hole takes in that gap, up to the next button."""
+    errors = np.abs(known - box)
+    level = known[errors[:, 1::2].max(axis=1) <= slack]
+    left, right = (
+        max(slack, unit // 2 * bool((np.abs(level[:, 2 - side] - box[side]) <= 1).any())) for side in (0, 2)
+    )
+    return bool((errors <= (left, slack, right, slack)).all(axis=1).any())
 
 
 def _candidates(fills: list[Array], holes: list[Array], least: float, unit: int) -> Iterator[Block]:
@@ -162,6 +183,10 @@ def _snapped(pixels: Array, rough: Block, unit: int, is_lossy: bool) -> Box | No
         faintest = _LEAST_LOSSY_EDGE * (1 + is_doubtful) if is_lossy else _LEAST_EDGE
         if soft.max() < max(faintest, _ABOVE_GRAIN * float(percentile(median(steps, axis=1), 30))):
             return None
+        if not is_lossy:
+            sharp = np.where(_is_shading(sharp), 0, sharp)
+            if rough.is_hole and sharp.max() < _LEAST_EDGE - 1:
+                return None
         least = (
             _INNER_EDGE_SHARE * sharp.max() if rough.is_hole or is_lossy else min(_LEAST_EDGE, sharp.max())
         )
@@ -177,6 +202,14 @@ def _snapped(pixels: Array, rough: Block, unit: int, is_lossy: bool) -> Box | No
     if min(snapped.size) < _SMALLEST:
         return None
     return _without_gaps(pixels, snapped, unit) if is_lossy and not rough.is_hole else snapped
+
+
+def _is_shading(steps: Array) -> Array:
+    """Which steps belong to a run of gentle ones, as in a glow or where a neighbour's shadow falls."""
+    runs = np.lib.stride_tricks.sliding_window_view(steps, _SHORTEST_SHADING)
+    low, high = runs.min(axis=1), runs.max(axis=1)
+    is_run = (low > 1) & (high <= 2 + 2.5 * low) & (high < _FAINT_BORDER)
+    return np.asarray(np.convolve(is_run, np.ones(_SHORTEST_SHADING)) > 0)
 
 
 def _without_gaps(pixels: Array, box: Box, unit: int) -> Box:

@@ -42,6 +42,8 @@ _HIGHEST_UNDERLINE = 0.55
 _SPACE, _ERROR_WEIGHT = 0.45, 0.4
 _MARK_WIDTH = 0.4
 _WIDEST_MARK = 0.8
+_BRACKETS = frozenset("()[]{}")
+_WIDEST_BRACKET, _LOWEST_BRACKET = 0.45, 0.85
 _TALLEST_STOP = 0.55
 _NARROWEST_PITCH = 0.45
 _LETTER_GAP = 0.15
@@ -208,13 +210,17 @@ def _ends(letters: Array, box: Box, height: int, words: Words) -> tuple[int, int
     )
     if not words.opens_line:
         first = max(range(last + 1), key=lambda i: fitness(before[i], blobs[i][0] - start))
-        first = min(first + opening, last)
+        # The curved end of a badge is often read as a bracket.
+        is_there = head[-1:] not in _BRACKETS or blobs[first][1] - blobs[first][0] < _WIDEST_BRACKET * height
+        first = min(first + opening * is_there, last)
     if not words.closes_line:
         last = max(range(first, len(blobs)), key=lambda i: fitness(after[i], blobs[i][1] - end))
         marks = extent(letters[:, blobs[min(last, max(first, last - closing + 1))][0] : blobs[last][1]])
         is_apart = marks.width < _WIDEST_MARK * height * closing
         if closing == 1 and tail[0] in ".,":  # the end of an underline is often read as one
             is_apart &= marks.height < _TALLEST_STOP * height
+        if closing == 1 and tail[0] in _BRACKETS:
+            is_apart &= marks.width < _WIDEST_BRACKET * height and marks.height > _LOWEST_BRACKET * height
         last = max(first, last - closing * is_apart)
 
     # The box may be too short for its words, having missed the first letter.

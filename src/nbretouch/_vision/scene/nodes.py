@@ -14,6 +14,7 @@ from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import distance, median_colour
 
 from .blocks import Block
+from .box_shadow import BoxShadow, measure_box_shadow
 from .ink import Ink, measure_ink
 from .matching import Match, Words, in_reading_order
 from .outline import Outline, fit_outline
@@ -214,6 +215,13 @@ class Surface(Node):
         outline = fit_outline(scene.pixels, self.rough_box, self.block.solid, self.unit, scene.noise)
         is_docked = sum(edge == limit for edge, limit in zip(self.rough_box, scene.frame, strict=True)) >= 2
         return replace(outline, radii=(0.0,) * 4) if outline and is_docked else outline
+
+    @cached_property
+    def shadow(self) -> BoxShadow | None:
+        """Or its glow."""
+        scene = self.scene
+        unit = max(self.unit, scene.unit)
+        return measure_box_shadow(scene.pixels, self.box, unit, scene.noise) if self.outline else None
 
     @property
     def box(self) -> Box:

@@ -158,12 +158,13 @@ def _read_side(profile: Array, noise: float) -> tuple[float, float, Array | None
 
 
 def _starts_shadow(colours: Array, is_lossy: bool) -> bool:
-    """A shadow is the ground made darker, and it fades over several pixels, where a border just ends."""
-    first, second, third = np.diff(luma(colours[:4])).tolist()
-    ground = colours[3]
+    """A shadow fades over several pixels, where a border just ends. In a JPEG, so does any colour."""
+    ground, steps = colours[3], np.diff(colours[:4], axis=0)
     is_grey = distance(colours[0], ground * luma(colours[0]) / max(float(luma(ground)), 1)) < 14
+    channel = np.abs(steps[0]).argmax()
+    first, second, third = luma(steps) if is_lossy else steps[:, channel] * np.sign(steps[0, channel])
     is_gradual = first > 0 and 0.22 * first < second and max(second, third) < 4 + 2 * first
-    return bool(is_grey and is_gradual and third > (2.4 if is_lossy else 0.9))
+    return bool((is_grey or not is_lossy) and is_gradual and third > (2.4 if is_lossy else 0.9))
 
 
 def _snapped(position: float, is_lossy: bool) -> float:

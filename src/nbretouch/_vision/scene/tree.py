@@ -154,10 +154,9 @@ def _joined(scene: "Scene", blocks: list[Block]) -> Iterator[Block]:
         parts = [wide.pop(0)]
         for box in list(wide):
             last = parts[-1]
-            if (
-                max(abs(box.left - last.left), abs(box.right - last.right), abs(box.top - last.bottom))
-                <= slack
-            ):
+            stripe = scene.unit if box.left == 0 else slack  # as marks the chosen entry of a sidebar
+            is_flush = abs(box.left - last.left) <= slack and abs(box.right - last.right) <= stripe
+            if is_flush and abs(box.top - last.bottom) <= slack:
                 parts.append(box)
                 wide.remove(box)
         whole = Box.around(parts)
@@ -232,7 +231,7 @@ def _classify(scene: "Scene", node: Surface) -> None:
     box, frame, unit = node.rough_box, scene.frame, scene.unit
     texts = node.texts
     sides = sum(edge == limit for edge, limit in zip(box, frame, strict=True))
-    height = max((text.rough_box.height for text in texts), default=unit)
+    height = max((text.line_box.height for text in texts), default=unit)
     is_low = (
         box.height <= _TALLEST_CONTROL * max(height, _SMALLEST_LABEL * unit)
         and box.width > _NARROWEST_CONTROL * box.height
