@@ -1,6 +1,6 @@
 """Making a button wider or narrower as a browser would: its row keeps its gaps and its alignment."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from nbretouch._imaging.masks import stretches
@@ -29,12 +29,14 @@ class Room:
 
     whole: The button, or the group that it is a segment of.
     companions: Nearest first.
+    flexible: The empty columns of each companion that changes its own width, as a search field does.
     side: 0 if the row is set to the left, 0.5 if centred, 1 if to the right.
     """
 
     node: Node
     whole: Node
     companions: Sequence[Node]
+    flexible: Mapping[Node, tuple[int, int]]
     left: int
     right: int
     side: float
@@ -53,7 +55,7 @@ class Room:
         for sign, amount in ((-1, lead), (1, growth - lead)):
             for each in self.companions:
                 if amount and sign * (each.box.left - self.whole.box.left) > 0:
-                    change, amount = _giving_way(each, sign, amount)
+                    change, amount = _giving_way(each, self.flexible.get(each, (0, 0)), sign, amount)
                     changes.append(change)
         return changes, lead
 
@@ -67,27 +69,27 @@ class Room:
         return [*changes, Change(self.whole, to, (own, ()))], lead
 
 
-def _giving_way(node: Node, sign: int, amount: int) -> tuple[Change, int]:
+def _giving_way(node: Node, slack: tuple[int, int], sign: int, amount: int) -> tuple[Change, int]:
     """A flexible field gives up or takes the width itself. Also returns how far the next thing moves."""
-    box, (start, end) = node.box, _slack(node)
+    box, (start, end) = node.box, slack
     taken = min(amount, end - start) if end > start else 0
     to = box._replace(left=box.left + taken) if sign > 0 else box._replace(right=box.right - taken)
     spans = [(start - box.left, end - box.left, -taken)] if taken else []
     return Change(node, to.moved(sign * (amount - taken), 0), (spans, ())), amount - taken
 
 
-def _slack(node: Node) -> tuple[int, int]:
-    """The empty columns of a field that its row stretches. One of the usual width is taken to be fixed."""
+def _slack(node: Node, is_row_full: bool) -> tuple[int, int] | None:
+    """The empty columns of a flexible field. With room to spare, one of the usual width is fixed."""
     label = node.label
     if node.kind != "control" or not label or node.colour is None or saturation(node.colour) > _TINTED:
-        return 0, 0
+        return None
     box, size = node.box, label.font_size
     start = max(each.rough_box.right for each in node.children if each.rough_box.left <= label.rough_box.left)
     later = [each.rough_box.left for each in node.children if each.rough_box.left > start]
     padding = min(each.rough_box.left for each in node.children) - box.left
     is_field = min([box.right - padding, *later]) - start > _LEAST_SLACK * size * (1 + bool(later))
-    if not is_field or _USUAL_FIELD[0] < box.width / size < _USUAL_FIELD[1]:
-        return 0, 0
+    if not is_field or (_USUAL_FIELD[0] < box.width / size < _USUAL_FIELD[1] and not is_row_full):
+        return None
     return start + 1, min([box.right - round(size / 4), *later]) - 1
 
 
@@ -129,9 +131,9 @@ def _room(page: Page, node: Node, whole: Node, reach: float) -> Room:
         first, last = next(((a, b) for a, b in spans if a <= run.left and run.right <= b), run[::2])
         start, end = max(start, first), min(end, last)
     free = [max(0, run.left - start), max(0, end - run.right)]
-    for each in companions:
-        first, last = _slack(each)
-        if last > first:  # its row is as wide as it can be, so the button grows towards it
-            side = float(each.box.left < box.left)
-            free[not side] += last - first
-    return Room(node, whole, companions, free[0], free[1], side, is_full)
+    is_row_full = max(free) < _GAPS[1] * scene.unit
+    flexible = {each: slack for each in companions if (slack := _slack(each, is_row_full))}
+    for each, (first, last) in flexible.items():  # the row keeps its width, so the button grows that way
+        side = float(each.box.left < box.left)
+        free[not side] += max(0, last - first)
+    return Room(node, whole, companions, flexible, free[0], free[1], side, is_full)

@@ -184,8 +184,8 @@ def _snapped(pixels: Array, rough: Block, unit: int, is_lossy: bool) -> Box | No
         if soft.max() < max(faintest, _ABOVE_GRAIN * float(percentile(median(steps, axis=1), 30))):
             return None
         if not is_lossy:
-            sharp = np.where(_is_shading(sharp), 0, sharp)
-            if rough.is_hole and sharp.max() < _LEAST_EDGE - 1:
+            usual, sharp = median(sharp), np.where(_is_shading(sharp), 0, sharp)
+            if rough.is_hole and sharp.max() <= max(1, 2 * usual):  # it is only where a glow fades out
                 return None
         least = (
             _INNER_EDGE_SHARE * sharp.max() if rough.is_hole or is_lossy else min(_LEAST_EDGE, sharp.max())
