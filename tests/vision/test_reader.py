@@ -6,13 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from matplotlib.font_manager import findfont
 from PIL import Image, ImageDraw, ImageFont
 
 from nbretouch._core.geometry import Box
 from nbretouch._vision.text import reader
 from nbretouch._vision.text.detect import _completed
 from nbretouch._vision.text.marks import LineMarks
-from nbretouch._vision.text.networks import RECOGNISER, Network
+from nbretouch._vision.text.networks import DETECTOR, RECOGNISER, SCENE_DETECTOR, Network
 from nbretouch._vision.text.patch import LinePatch
 from nbretouch._vision.text.recognise import Recognised
 
@@ -242,3 +243,25 @@ def test_after_an_edit_only_the_changed_line_is_recognised_again(monkeypatch):
     remembered = read_text(edited)
     reader.forget()
     assert (read_text(edited), runs.count(RECOGNISER)) == (remembered, 4)
+
+
+def test_characters_beyond_the_likely_ones_are_still_read():
+    font = ImageFont.truetype(findfont("DejaVu Sans"), 24)
+    image = Image.new("RGB", (500, 60), "white")
+    ImageDraw.Draw(image).text((10, 15), "Müller rated ★ 5 when x ≤ 3", "black", font)
+    assert "".join(texts(image)[0].split()) == "Müllerrated★5whenx≤3"
+
+
+def test_the_detector_in_bytes_sees_what_the_exact_one_does():
+    pixels = np.asarray(with_secrets(foliage((640, 480)))[0])
+    exact, quick = (network(pixels)[0] > 0.3 for network in (DETECTOR, SCENE_DETECTOR))
+    assert (exact & quick).sum() > 0.9 * (exact | quick).sum() > 0
+
+
+def test_a_large_line_across_a_scene_is_read_whole_and_placed():
+    image, font = foliage((2400, 1500)), ImageFont.load_default(230)
+    ImageDraw.Draw(image).text((150, 600), "Harbour Open 2031", "white", font)
+    ink = Box(*ImageDraw.Draw(image).textbbox((150, 600), "Harbour Open 2031", font))
+    line = max(read_text(image), key=lambda line: len(line.text))
+    assert line.text == "Harbour Open 2031"
+    assert line.box.clipped(ink).area > 0.95 * ink.area > 0.35 * line.box.area
