@@ -8,11 +8,11 @@ from nbretouch._core.geometry import Box
 from nbretouch._vision.objects.patches import is_photograph
 from nbretouch._vision.query.nouns import FIELDS
 from nbretouch._vision.query.targets import Query, Target
-from nbretouch._vision.scene.holders import control_of, is_drawing, is_noun
-from nbretouch._vision.scene.items import item_of
+from nbretouch._vision.scene.holders import is_drawing, is_noun
+from nbretouch._vision.scene.items import is_entry
 from nbretouch._vision.scene.nodes import Node, Text, in_order
 from nbretouch._vision.scene.selecting import Selected
-from nbretouch._vision.scene.stacks import is_same, lists_in, row_of, stack_of
+from nbretouch._vision.scene.stacks import is_same, lists_in, row_of
 
 from .language.clauses import Step
 from .operations import HANDLERS, OPERATIONS
@@ -33,9 +33,7 @@ def aimed(page: Page, step: Step) -> list[Step]:
     """One step, or one for each thing of a mixed list such as "the grid and the legend"."""
     for aim in (
         _aimed_at_series,
-        _aimed_at_column,
-        _aimed_at_field,
-        _aimed_at_item,
+        _aimed_at_each,
         _aimed_at_holders,
         _aimed_at_figure,
         _aimed_at_photo,
@@ -94,12 +92,20 @@ def _with(target: Target, query: Query, **changes: Any) -> Target:
     return Target(target.phrase, (replace(query, **changes),))
 
 
+def _aimed_at_each(page: Page, step: Step) -> Step:
+    """Settles what each thing of a list means, as if it were named alone."""
+    target = step.target
+    if target.members and not _found(page, target):
+        members = (_aimed_at_each(page, replace(step, target=each)).target for each in target.members)
+        return replace(step, target=replace(target, members=tuple(members)))
+    if step.other and step.operation.name in ("move", "swap places"):
+        step = replace(step, other=_aimed_at_field(page, replace(step, target=step.other)).target)
+    return _aimed_at_item(page, _aimed_at_field(page, _aimed_at_column(page, step)))
+
+
 def _aimed_at_column(page: Page, step: Step) -> Step:
     """A column is moved or removed whole, but its heading stays when its values are hidden or restyled."""
     name, target = step.operation.name, step.target
-    if target.members and name in _OF_VALUES:
-        members = (_aimed_at_column(page, replace(step, target=each)).target for each in target.members)
-        return replace(step, target=replace(target, members=tuple(members)))
     may_be_column = any(query.kind == "column" for query in target.readings) and not target.data
     found = _found(page, target) if may_be_column else None
     if not found or found.node.kind != "column":
@@ -138,22 +144,15 @@ def _aimed_at_field(page: Page, step: Step) -> Step:
 def _aimed_at_item(page: Page, step: Step) -> Step:
     """To remove FAQ from a menu is to remove that entry, with its icon. Quotes alone mean the words."""
     name, target = step.operation.name, step.target
-    if name not in _OF_AN_ITEM or target.data:
+    if name not in _OF_AN_ITEM or target.data or page.region is not None:
         return step
-    if target.members and not _found(page, target):
-        members = (_aimed_at_item(page, replace(step, target=each)).target for each in target.members)
-        return replace(step, target=replace(target, members=tuple(members)))
     found = _found(page, target) if any(query.kind == "any" for query in target.readings) else None
     if not found or not isinstance(found.node, Text) or found.query.noun not in ("", "link"):
         return step
     is_from_list = found.query.anchor and re.search(_LISTS, found.query.anchor.phrase)
     if not found.node.match.is_whole or ('"' in target.phrase and not is_from_list and not found.query.noun):
         return step
-    item = item_of(page.scene, found.node)
-    is_all = (
-        len([text for text in item.texts if any(map(str.isalpha, text.text)) and not control_of(text)]) == 1
-    )
-    if is_from_list or (is_all and len(stack_of(page.scene, item).members) > 2):
+    if is_from_list or is_entry(page.scene, found.node):
         return replace(step, target=_with(target, found.query, kind="any", noun="item"))
     return step
 
@@ -206,6 +205,7 @@ def _holder(page: Page, target: Target) -> tuple[Target, Node] | None:
             for each in node.texts
             if len(each.text) > 2 and not any(is_drawing(page.scene, it) for it in each.ancestors())
         ]
+        own = [each for each in own if each.parent is text.parent]
         if own and is_same(in_order(own)[0], text) and ('"' not in target.phrase or node.kind == "row"):
             return named, node
     return None

@@ -37,6 +37,10 @@ def paste(page: Page, step: Step) -> str:
         else page.find(step.target)
     )
     for node in nodes:
+        if not is_region and node.kind == "picture" and any(each.kind == "control" for each in node.held):
+            raise refusal(
+                "That picture has buttons on it, which would be covered.", "Give its place as a region."
+            )
         box, whole = node.box, Box.of_size(size_of(picture))
         is_portrait = bool(re.search("avatar|profile|photo", step.target.phrase.lower()))
         has_frame = node.kind in ("picture", "card") or (isinstance(node, Surface) and node.kind == "icon")

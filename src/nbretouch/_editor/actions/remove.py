@@ -10,12 +10,12 @@ from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import distance
 from nbretouch._vision.scene.ground import fill_in
 from nbretouch._vision.scene.ink import Ink
-from nbretouch._vision.scene.nodes import Text
+from nbretouch._vision.scene.nodes import Node, Text
 from nbretouch._vision.scene.selecting import Selected
-from nbretouch._vision.scene.stacks import Stack, stack_of
+from nbretouch._vision.scene.stacks import Stack, gap, siblings, stack_of
 
 from ..language.clauses import Step
-from ..layout import closed_up
+from ..layout import closed_up, following
 from ..page import Page
 from ..painting.layers import Change, render
 from ..refusal import refusal
@@ -52,6 +52,8 @@ def remove(page: Page, step: Step) -> str:
     if flow and len(flow.lines) > 1 and set(nodes) < set(flow.members):
         kept = [member for member in flow.members if member not in nodes]
         render(page, [*(Change(node, None) for node in nodes), *reflowed(page, flow, kept)[0]])
+    elif may_close and len(found) == 1 and found[0].query.part == "whole" and nodes[0].parent:
+        render(page, [Change(nodes[0], None), *_after_a_field(page, nodes[0], nodes[0].parent)])
     elif may_close and (stack := _closing_up(page, found, step.option)):
         render(page, closed_up(page, stack, nodes))
     else:
@@ -59,6 +61,14 @@ def remove(page: Page, step: Step) -> str:
         remove_texts(page, [node for node in nodes if isinstance(node, Text)], step.option)
     page.subjects = []
     return f"removed {page.name(nodes)}"
+
+
+def _after_a_field(page: Page, field: Node, form: Node) -> list[Change]:
+    """The rest of a form moves up, unless something stands beside the field."""
+    box, others = field.box, [each.rough_box for each in siblings(field)]
+    below = [each.top for each in others if each.top >= box.bottom and gap(each, box, 0) < 0]
+    is_alone = not any(gap(each, box, 1) < 0 for each in others if each.height < 2 * box.height)
+    return following(page, form, box, 1, 1, box.top - min(below)) if below and is_alone else []
 
 
 def _leaves_gap(option: str) -> bool:

@@ -40,7 +40,6 @@ _CAUSATIVES: Rewrites = {
     "make <a> (?:match|(?:look )?like)(?: the colou?r of)? <b>(?:(?:['’]s| in) colou?r)?": (
         "make {a} the same colour as {b}"
     ),
-    "make <a> an? (?:solid|filled) (?P<b><colour>)(?: button| one)?": "fill {a} with {b}",
     "make <a> an? (?P<b><quality>) (?:button|badge|one)": "make {a} {b}",
 }
 _PROPERTIES: Rewrites = {

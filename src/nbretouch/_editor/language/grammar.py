@@ -68,6 +68,11 @@ def _merged(steps: list[Step]) -> list[Step]:
     for step in steps[1:]:
         last = merged[-1]
         is_how = step.operation.name == "fade the rest" and step.target is THIS
+        is_its_note = (
+            step.operation.name == "caption"
+            and "note" in step.slots
+            and last.operation.name in ("box", "highlight")
+        )
         if is_how and last.operation.name == "highlight" and not last.colour:
             merged[-1] = replace(step, target=last.target)
         elif (
@@ -78,7 +83,7 @@ def _merged(steps: list[Step]) -> list[Step]:
             merged[-1] = replace(
                 last, text=step.text, target=step.target if last.target is THIS else last.target
             )
-        elif step.operation.name in ("fade the rest", "show only") and step.target is THIS:
+        elif step.target is THIS and (step.operation.name in ("fade the rest", "show only") or is_its_note):
             merged.append(replace(step, target=replace(THIS, phrase="it")))
         else:
             merged.append(step)

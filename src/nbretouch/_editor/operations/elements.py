@@ -14,7 +14,8 @@ _IN = "(?:in|with|using) {colour}"
 _SHAPES = "box|rectangle|border|outline|frame|circle|ring|oval|ellipse"
 _BOX = f"(?P<option>{_SHAPES})"
 _WEIGHT = "(?:(?:(?P<heavy>thick|bold|big|large)|(?P<less>thin|small|little)),? )?"
-_CAPTION = "(?:(?:small|short|little|text) )?(?:caption|label|note|callout|annotation|tooltip|text|comment)"
+_CAPTION = "(?:(?:small|short|little|text) )?(?:caption|text"
+_CAPTION += "|(?P<note>label|note|callout|annotation|tooltip|comment))"
 _SAYING = "(?: (?:saying|reading|that says|that reads|with the text)|:)?"
 _PLACE = "(?P<option>under|underneath|below|beneath|above|over|next to|beside|near|(?:pointing )?"
 _PLACE += "(?:to|at)|on|for|by)"
@@ -76,6 +77,7 @@ OPERATIONS = (
         ),
         (
             "(?P<everywhere>everywhere|throughout)(?: it appears| (?:on )?the page)?$",
+            r"(?P<everywhere>[io]n (?:all|each|every|both)(?: of)?(?: the)?(?: \w+)? (?:place|card|row)s?)$",
             "(?<=\ue001 )(?:in|on) {within}$",
             f"(?-i:[io]n) (?=the (?:\\w+ )?(?:{_HOLDERS})$){{within}}$",
         ),

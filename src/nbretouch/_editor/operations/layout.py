@@ -85,7 +85,8 @@ OPERATIONS = (
             "(?: (?:in|on|within) (?:{whole}|its \\w+|(?=the |\ue000){other}))?",
             f"align {{target}} (?:to |on )?(?:the )?{_CORNER}",
             f"(?:{_CORNER}[ -]align|align) {{target}}(?: (?P<flush>with|to) {{other}})?",
-            "(?:make|put|move) {target} (?:come |be )?(?:the )?(?P<corner>first|last)",
+            "(?:make|put|move) {target} (?:come |be |to |in )?(?:the )?(?P<corner>first|last)"
+            "(?: (?:position|place|spot|tab|item|row|card|column|one))?(?: in {other})?",
             "re-?(?:order|arrange)(?: the \\w+)? so(?: that)? {target} (?:comes|is) (?P<corner>first|last)",
         ),
     ),

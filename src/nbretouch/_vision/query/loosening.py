@@ -21,6 +21,8 @@ def loosened(query: Query) -> Query | None:
     if query.anchor:
         is_described = query.anchor.phrase.islower() and '"' not in query.anchor.phrase
         return replace(query, anchor=None, relation="") if is_described and query.relation == "in" else None
+    if query.noun == "row" and query.every and (query.text or "").islower():
+        return replace(query, text=None)
     is_described = bool(
         query.text and query.text.islower() and query.text.isalpha() and not (query.every or query.pick)
     )

@@ -66,7 +66,7 @@ class Table:
 
     @property
     def has_head(self) -> bool:
-        """Paragraphs side by side line up too, but they are set close, with no edge under their first lines."""
+        """Paragraphs side by side line up too, but are set close, with no edge under their first lines."""
         head, first = around(self.headings), around(self.lines[0])
         between = self.lane._replace(top=head.bottom, bottom=first.top)
         return between.height > head.height or bool(self._rules_in(between))

@@ -5,6 +5,7 @@ from .nodes import Node, Surface, Text, group
 from .stacks import gap, siblings
 
 _ABOVE, _BEFORE = 2.2, 14  # the widest gap between a label and its field, in heights of the label
+_MOST_WORDS = 5
 _MARGIN = 5  # pixels
 _NARROWEST = 1.5  # of its height
 
@@ -36,7 +37,10 @@ def field_of(label: Text) -> Node | None:
         is_after = 0 <= own.left - box.right < _BEFORE * box.height and gap(own, box, 1) < -box.height / 2
         return (is_below or is_after) and own.height < 8 * box.height and is_field(field)
 
-    fields = [] if control_of(label) else list(filter(is_its_own, siblings(label)))
+    is_label = (
+        not control_of(label) and any(map(str.isalpha, label.text)) and len(label.text.split()) <= _MOST_WORDS
+    )
+    fields = list(filter(is_its_own, siblings(label))) if is_label else []
     return min(
         fields, key=lambda field: max(gap(field.rough_box, box, axis) for axis in (0, 1)), default=None
     )

@@ -11,12 +11,13 @@ from .columns import table_at, tables_in
 from .fields import is_field
 from .holders import control_of, is_drawing
 from .landmarks import bars
-from .nodes import Node, Text, in_order
+from .nodes import Node, Surface, Text, in_order
 from .scene import Scene
 from .stacks import Stack, around, is_same, lists_in, row_of, stack_of, with_icon
 
 _ODD_HEIGHT = 0.15  # by which the head of a list differs from its rows
 _TINTED, _OTHER_INK = 15, 50
+_ALIKE = 1.4  # the most by which the font sizes in a menu seem to differ
 _FEWEST_TABS = 3
 _SHORTEST_MESSAGE = 24  # letters
 
@@ -124,6 +125,21 @@ def item_of(scene: Scene, text: Text) -> Node:
     is_listed = len(stack_of(scene, row).members) > 2 and row.rough_box.width > row.rough_box.height
     is_tab = len(stack_of(scene, tab, 0).members) > 1 and not table_at(scene, text.rough_box)
     return tab if (is_tab and not is_listed) or not (is_listed or len(row.held) > 1) else row
+
+
+def is_entry(scene: Scene, text: Text) -> bool:
+    """Whether it is all that one of several like tabs or rows says, which would be blank without it."""
+    item = item_of(scene, text)
+    members = stack_of(scene, item).members
+    labels = [
+        [each for each in member.texts if each.parent is member or not control_of(each)] for member in members
+    ]
+    sizes = [each.font_size for own in labels for each in own]
+    is_menu = len(members) > 2 and all(len(own) == 1 for own in labels) and max(sizes) < _ALIKE * min(sizes)
+    is_marked = (
+        item.kind != "row" or isinstance(item, Surface) or any(each.kind == "icon" for each in item.held)
+    )
+    return is_menu and (is_marked or any(each.kind == "bar" for each in text.ancestors()))
 
 
 def chosen_among(items: list[Node]) -> list[Node]:

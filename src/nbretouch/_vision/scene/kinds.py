@@ -33,6 +33,7 @@ _PATTERNS = {
     r"(?:\d{1,2} )?[A-Z][a-z]{2,8}\.? (?:\d{1,2}, )?\d{4}",
 }
 _PATTERNS["clock"] = _PATTERNS["time"]
+_PATTERNS |= dict.fromkeys(("number", "figure"), r"(?<!\S)[-+$€£¥#]?\d(?:\S*[\w%])?")
 _PATTERNS["year"] = r"\b(?:19|20)\d\d\b"
 _PATTERNS["percentage"] = r"[-+]?\d[\d.,]* ?%"
 _CREDENTIALS = ("credential", "key", "token", "password")
@@ -41,6 +42,8 @@ _MOST_WORDS = 5  # on a button; more make a notice
 _VIVID = 60
 _SHORTEST_PROSE = 25  # letters in a line
 _SMALLEST_TITLE, _TALLEST_HEADER = 1.1, 7  # units
+_SMALLEST_HERO = 9  # units
+_CARD_BORDERS = 8  # pixels
 _SAME_SIZE = 0.9
 _ROUND = 0.92  # the share of its box that a rounded shape fills at most
 _LARGEST_DOT = 1.5  # units
@@ -74,11 +77,13 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
     if kind == "control":
         return _controls(scene, nodes, query)
     if kind == "panel":
-        return [node for node in nodes if node.kind == "card" and node.parent and not is_drawing(scene, node)]
+        return _cards(scene, nodes, is_counted=query.every or query.pick is not None)
     if kind == "rule":
         return [node for node in nodes if node.kind == "rule"]
     if kind == "image":
         pictures = [node for node in nodes if node.parent and is_drawing(scene, node)]
+        if noun.startswith(("hero", "cover", "main", "product")):
+            pictures = [node for node in pictures if node.rough_box.width > _SMALLEST_HERO * scene.unit]
         return [node for node in pictures if node.kind != "icon"] or [
             node for node in pictures if min(node.rough_box.size) > 2 * scene.unit
         ]
@@ -87,6 +92,25 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
     if query.at and noun in ("element", "control"):
         return [node for node in nodes if node.kind != "page"]
     return list(texts_inside(scene, allows)) if allows and noun != "logo" else []
+
+
+def _cards(scene: Scene, nodes: list[Node], is_counted: bool) -> list[Node]:
+    """Without their own heads and bodies. What holds several cards is not counted among them."""
+    cards = [node for node in nodes if node.kind == "card" and node.parent and not is_drawing(scene, node)]
+    cards = [
+        card
+        for card in cards
+        if not (
+            card.parent in cards
+            and card.parent
+            and card.parent.rough_box.width - card.rough_box.width < _CARD_BORDERS
+        )
+    ]
+    if not is_counted:
+        return cards
+    is_wide = scene.frame.width > scene.frame.height  # there, what touches the left edge is of a sidebar
+    cards = [card for card in cards if card.texts and not (is_wide and card.rough_box.left == 0)] or cards
+    return [card for card in cards if sum(card in each.ancestors() for each in cards) < 2]
 
 
 def texts_inside(scene: Scene, allows: Allows | None) -> list[Text]:
@@ -107,7 +131,9 @@ def _spanning(words: Sequence[Words]) -> Match:
 
 def _texts(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]:
     texts, noun = texts_inside(scene, allows), query.noun
-    if noun in _PATTERNS:
+    if noun in _PATTERNS and (
+        noun not in ("number", "figure") or query.every or query.is_placed or query.pick
+    ):
         found = (word for line in scene.lines for word in Words.of(line).split(_PATTERNS[noun]))
         figures: list[Node] = [scene.text_at(Match((word,))) for word in found]
         return [each for each in figures if noun != "price" and each.parent in status_bar(scene)] or figures

@@ -17,7 +17,7 @@ from .columns import Column, cell_at, columns_named, tables_in
 from .fields import with_label
 from .figures import FIGURES, cards_of
 from .glued import glued_matches
-from .holders import is_noun, named_by, whole_lines
+from .holders import control_of, is_noun, named_by, whole_lines
 from .items import chosen_among
 from .kinds import of_kind, tallest
 from .matching import Match, Rank, Words, find_matches, in_reading_order, near_matches
@@ -25,13 +25,13 @@ from .naming import thing_named
 from .nodes import Node, Surface, Text
 from .places import distance_along, holds_most, is_in_reach, lies, overlap, rank_by
 from .scene import CONTRIBUTORS, Scene, contributor
-from .stacks import bands_of, gap, row_of
+from .stacks import bands_of, gap, row_of, stack_of
 from .symbols import shaped_like
 
 _MOST_LISTED = 6
 _LOOSE_BOX = 10  # pixels of margin that a box drawn around something may have
 _SAME_THING = 0.6  # the share of two boxes that they must have in common
-_OUTSTANDING = 1.8  # times as high as the next
+_OUTSTANDING = 1.6  # times as high as the next
 _SAME_PLACE = 8  # pixels within which two things are equally far up or left
 
 
@@ -94,6 +94,13 @@ class Search:
             if has_bare_noun and query.text and not query.noun:
                 # "the title" is the heading, even if a sentence somewhere holds the word.
                 found = [each for each in found if each.text and each.text.match.is_whole]
+            if (
+                len(found) == 1
+                and isinstance(query.pick, int)
+                and query.noun
+                and (query.text or "").islower()
+            ):
+                continue  # "the last pricing card" is one of several, and not the one that says "Pricing"
             if found := self._placed(found, query):
                 return found
         return self._the_only_one(visible)
@@ -101,7 +108,7 @@ class Search:
     def _is_a_label(self, query: Query, target: Target) -> bool:
         """Whether a noun was written with a capital, as "Avatars", and the page has just that word."""
         found = re.search(rf"\b{re.escape(query.noun.title())}s?\b", target.phrase) if query.noun else None
-        if not found or query.text or query.kind == "data" or query.pick is not None and not query.anchor:
+        if not found or query.text or query.kind == "data" or isinstance(query.pick, int):
             return False
         return any(not any(match.rank) for match in find_matches(self.scene.lines, found[0]))
 
@@ -113,7 +120,9 @@ class Search:
                 continue
             found = self._placed(self._fitting(loose, is_misread=False), loose) if loose else []
             found = _outstanding([each for each in found if each.rank == min(one.rank for one in found)])
-            if len(found) == 1 and not found[0].rank.is_among_words:
+            if (len(found) == 1 and not found[0].rank.is_among_words) or (
+                found and query.every and query.kind == "row" and not query.anchor
+            ):
                 return found
         return []
 
@@ -214,7 +223,12 @@ class Search:
         """A heading or a sentence may have the words of a button too."""
         if query.kind == "control":
             found = [each for each in found if isinstance(each.node, Surface) or not each.rank.is_among_words]
-        if query.kind == "control" and len(found) > 1 and not is_noun(TABS, query.noun):
+        if len(found) > 1 and is_noun(TABS, query.noun):
+            lined_up = [each for each in found if len(stack_of(self.scene, each.node).members) > 2]
+            found = lined_up or [each for each in found if not isinstance(each.node, Text)] or found
+        elif len(found) > 1 and query.noun == "label":
+            found = [each for each in found if each.text and not control_of(each.text)] or found
+        elif query.kind == "control" and len(found) > 1:
             found = [each for each in found if isinstance(each.node, Surface)] or found
         if query.kind == "title" and not query.every:
             headings = tallest([each.text for each in found if each.text])

@@ -1,22 +1,26 @@
 """Icons that are known by their shape, such as a plus, a tick or a magnifying glass."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import cv2
 import numpy as np
 
+from nbretouch._core.geometry import Box
 from nbretouch._imaging.masks import as_bytes, components, extent, filled, outline_box, outlines
 from nbretouch._imaging.pixels import Array, bounds
 from nbretouch._imaging.shades import distance, median_colour
 
 from ..query.targets import Query
 from .kinds import of_kind
+from .marks import Icon
 from .nodes import Node, Text, in_order
 from .scene import Scene
+from .silhouettes import silhouette_of, without_badge
 
 _SIDE = 40  # pixels of the square into which a drawing is stretched
+_SMOOTH = 72  # pixels to which a small icon is enlarged, so that its outline has no steps
 _RING = 0.15  # of its width: the most that a ring around a drawing takes on each side
 _MOST_CUT = 0.12  # of the rim may be inked, or the drawing runs on beyond it
 _TWINS = 0.85  # the correlation of two copies of one icon
@@ -78,6 +82,7 @@ def _models() -> list[_Model]:
         _Model("menu", [[(0, y), (1, y)] for y in (0, 0.5, 1)], (0.9, 2), pieces=3),
         _Model("dots", [[(0.5, y), (0.5, y + 0.02)] for y in (0, 0.49, 0.98)], (0.08, 0.32), pieces=3),
         _Model("dots", [[(x, 0.5), (x + 0.02, 0.5)] for x in (0, 0.49, 0.98)], (3, 12), pieces=3),
+        _Model("down", [[(0, 0), (0.5, 1), (1, 0)]], (1.35, 2.4)),
         _Model("tick", [[(0, 0.55), (0.33, 1), (1, 0)]], (1, 1.6)),
         _Model("play", [[(0, 0), (0.08, 0), (1, 0.47), (1, 0.53), (0.08, 1), (0, 1)]], (0.7, 1.1), True),
         _Model("heart", [lobes], (1, 1.25), is_solid=True),
@@ -97,7 +102,7 @@ def shaped_like(scene: Scene, names: str) -> list[Node]:
 def _symbols(scene: Scene) -> list[tuple[Node, str]]:
     """Reading takes some icons for a letter, so lone letters are looked at too."""
     letters: list[Node] = [text for text in scene.root.texts if len(text.text) == 1]
-    nodes = in_order([*of_kind(scene, Query("icon", noun="icon"), None), *letters])
+    nodes = in_order([*_rejoined(scene, of_kind(scene, Query("icon", noun="icon"), None)), *letters])
     crops = [scene.pixels[node.box.grown(3).clipped(scene.frame).slices] for node in nodes]
     names = [symbol_in(crop) for crop in crops]
     known = [(crop, name) for crop, name in zip(crops, names, strict=True) if name]
@@ -107,6 +112,26 @@ def _symbols(scene: Scene) -> list[tuple[Node, str]]:
         for crop, name in zip(crops, names, strict=True)
     ]
     return [(_with_its_button(node), name) for node, name in zip(nodes, names, strict=True) if name]
+
+
+def _rejoined(scene: Scene, icons: Sequence[Node]) -> list[Node]:
+    """The bars of a menu icon can lie so far apart that they were measured one by one."""
+    whole: list[Node] = []
+    for icon in icons:
+        box = icon.rough_box
+        above = (
+            each
+            for each in whole[::-1]
+            if abs(each.rough_box.left - box.left) + abs(each.rough_box.right - box.right) <= 2
+            and 0 <= box.top - each.rough_box.bottom < box.width / 3
+            and box.bottom - each.rough_box.top < box.width
+        )
+        if bars := next(above, None):
+            whole[whole.index(bars)] = joined = Icon(scene, Box.around([bars.rough_box, box]))
+            joined.parent = icon.parent
+        else:
+            whole.append(icon)
+    return whole
 
 
 def _are_twins(first: Array, second: Array) -> bool:
@@ -124,6 +149,12 @@ def _with_its_button(node: Node) -> Node:
 
 def symbol_in(pixels: Array) -> str:
     """The name of what is drawn there, bare or inside a ring or a disc, or "" if it is not known."""
+    plain = without_badge(pixels)
+    scale = max(1, _SMOOTH / max(pixels.shape))
+    smooth = cv2.resize(np.ascontiguousarray(plain), None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
+    for ink in _drawings(smooth):
+        if name := silhouette_of(ink[extent(ink).slices], is_badged=plain is not pixels):
+            return name
     for ink in _drawings(pixels):
         ink = ink[extent(ink).slices]
         if min(ink.shape) >= 3 and max(ink.shape) >= 7:
