@@ -265,3 +265,12 @@ def test_a_large_line_across_a_scene_is_read_whole_and_placed():
     line = max(read_text(image), key=lambda line: len(line.text))
     assert line.text == "Harbour Open 2031"
     assert line.box.clipped(ink).area > 0.95 * ink.area > 0.35 * line.box.area
+
+
+def test_boxes_touch_where_they_share_a_pixel():
+    edges = np.random.default_rng(0).integers(0, 6, (400, 2, 4)).tolist()
+    for first, second in ((Box(*a), Box(*b)) for a, b in edges):
+        inside = np.zeros((6, 6), int)
+        inside[first.slices] += 1
+        inside[second.slices] += 1
+        assert first.touches(second) == (inside.max() == 2)

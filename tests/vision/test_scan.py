@@ -225,3 +225,34 @@ def test_a_part_is_judged_by_labels_and_lines_outside_it(browser):
     assert [line.text for line in reader.Reader(np.asarray(image)).lines] == [marks[-1].text]
     assert find_sensitive(image, within=Box(-50, -50, -10, -10)) == []
     assert find_sensitive(image) == everything
+
+
+def far_labels(new):
+    lock = '<svg width="14" height="14"><rect y="4" width="14" height="10" rx="3"/></svg>'
+    rows = [("Password", lock, secret("maple-otter")), ("DB_PASSWORD", "=", secret("harbour"))]
+    return "".join(
+        f'<p style="display:flex;gap:7em;margin:3em"><span>{"</span><span>".join(row)}</span></p>'
+        for row in rows
+    )
+
+
+def test_a_label_is_read_past_an_icon_or_a_sign(browser):
+    image, marks = render(browser, Page(far_labels, "14px Inter", width=620))
+    for mark in marks:
+        reader.forget()
+        assert covered_share(image, mark.boxes, find_sensitive(image, within=mark.boxes[0])) == 1
+
+
+def figures(new):
+    rows = [[str(1950 + row), *(f"{row * column + 100}.375" for column in range(1, 8))] for row in range(20)]
+    rows[-1][5] = secret(rows[-1][5])
+    return table(rows, ("year", "income", "outlay", "credit", "debit", "password", "stock", "price"))
+
+
+def test_a_part_of_a_table_is_judged_by_its_column_alone(browser):
+    image, (mark,) = render(browser, Page(figures, "13px Inter", width=1100))
+    reader.forget()
+    assert covered_share(image, mark.boxes, find_sensitive(image, within=mark.boxes[0])) == 1
+    reader.forget()
+    find_sensitive(image, within=mark.boxes[0].moved(-270, 0))
+    assert 20 < len(reader.Reader(np.asarray(image)).lines) < 40

@@ -78,6 +78,12 @@ class Box(NamedTuple):
             left, top, max(left, min(self.right, bounds.right)), max(top, min(self.bottom, bounds.bottom))
         )
 
+    def touches(self, other: "Box") -> bool:
+        """Whether they share a pixel."""
+        if self.top >= other.bottom or other.top >= self.bottom:  # as most are, which this tells soonest
+            return False
+        return self.clipped(other).area > 0
+
     def without(self, hole: "Box") -> list["Box"]:
         """The parts outside `hole`: above, below, left and right of it."""
         hole = hole.clipped(self)

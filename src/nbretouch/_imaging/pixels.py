@@ -91,10 +91,10 @@ def flattened(pixels: Pixels, ground: Pixels | int = 255) -> Pixels:
     return np.array(shown)
 
 
-def to_png(pixels: Pixels) -> bytes:
-    """Looking for repeats pays on a screenshot. On a photo it triples the time and saves a tenth."""
+def to_png(pixels: Pixels, *, to_send: bool = False) -> bytes:
+    """Looking for repeats pays on a screenshot, or on a slow link. On a photo it only saves a tenth."""
     image = kornia_rs.image.Image.frombuffer(np.ascontiguousarray(np.atleast_3d(pixels)))
-    return bytes(image.encode("png", compress_level=4 if is_flat(pixels) else 1))
+    return bytes(image.encode("png", compress_level=2 if to_send or is_flat(pixels) else 1))
 
 
 def to_jpeg(pixels: Pixels, quality: int, *, full_colour: bool = True) -> bytes:
@@ -123,7 +123,7 @@ def encode(pixels: Pixels, media_type: str) -> tuple[bytes, str]:
 def encode_to_send(pixels: Pixels, *, was_lossy: bool) -> tuple[bytes, str]:
     """The bytes that are quickest to encode and upload with no visible loss, and their type."""
     if has_alpha(pixels) or not was_lossy:
-        data = to_png(pixels)
+        data = to_png(pixels, to_send=True)
         if has_alpha(pixels) or len(data) <= _LARGEST_PNG:
             return data, "image/png"
     if was_lossy and pixels.shape[0] * pixels.shape[1] > _LARGE and not is_flat(pixels):

@@ -1,15 +1,16 @@
 """Reading as little of a picture as it takes to judge one part of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.pixels import bounds
 
-from ..text import Line, share_row
+from ..text import Line
+from ..text.line import in_rows
 from ..text.reader import Reader
 from .labels import ends_in_label
 from .layout import TextLayout
-from .phrases import could_be_in_phrase, has_word_list
+from .phrases import could_be_in_phrase, room_for_labels
 from .rules import Wanted
 from .values import could_be_value, could_run_on
 
@@ -18,64 +19,85 @@ _ROWS_PASSED = 4  # a column is followed past this many cells that could hold no
 
 
 def read_around(reader: Reader, within: Box, wanted: Wanted) -> None:
-    """Read the lines that touch `within`, and those that could label them or run on into them.
+    """Read the lines that touch `within`, and those that could label them or run on into them."""
+    width = bounds(reader.rgb).width
 
-    If one of those is a label that stands alone, the layout of the whole picture may matter, so all is read.
-    """
-    whole = bounds(reader.rgb)
-    reader.read([within])
-    inside = [line for line in reader.lines if line.box.clipped(within).area]
-    places = [line.box for line in reader.lines] + reader.waiting
-    wanted_boxes = [box for line in inside for box in _neighbours(line, places, whole, wanted)]
-    # Each search goes up a column from a possible value, and has some more rows to look at.
-    searches = {line: _ROWS_PASSED for line in inside if could_be_value(line.text)}
-    followed = {line: searches.get(line, 0) for line in inside}
-    while wanted_boxes or searches:
-        above = {line: _nearest_above(line.box, places) for line in searches}
-        reader.read([*wanted_boxes, *filter(None, above.values())])
-        reached: dict[Line, int] = {}
-        for other in reader.lines:
-            rows = [searches[line] - 1 for line, box in above.items() if box and other.box.clipped(box).area]
-            if rows:
-                reached[other] = _ROWS_PASSED if could_be_value(other.text) else max(rows)
-            elif any(other.box.clipped(box).area for box in wanted_boxes):
-                reached[other] = 0
-        places = [line.box for line in reader.lines] + reader.waiting
-        chained = [line for line in reached if line not in followed and _is_link(line)]
-        wanted_boxes = [box for line in chained for box in _neighbours(line, places, whole, wanted)]
-        searches = {line: rows for line, rows in reached.items() if rows > followed.get(line, 0)}
-        followed = reached | followed | searches
-    layout = TextLayout(list(followed))
-    if any(map(ends_in_label, layout.texts)) or has_word_list(layout):
-        reader.read([whole])
+    def row_of(box: Box) -> Box:
+        return box._replace(left=0, right=width)
 
+    def next_to(line: Line) -> Iterator[Box]:
+        box = line.box
+        yield box.grown(0, _NEXT_LINE * box.height)
+        # A pattern may span a row, and Arabic labels stand to the right.
+        reach = 5 if could_be_value(line.text) else 1
+        yield row_of(box) if wanted.patterns else box.grown(reach * box.height, 0)
 
-def _is_link(line: Line) -> bool:
-    """Whether a line could be the middle of something longer, so that its neighbours matter too."""
-    return could_run_on(line.text) or could_be_in_phrase(line.text)
+    def same_list(line: Line) -> Iterator[Box]:
+        yield line.box.grown(24 * line.box.height, 6 * line.box.height)
+
+    inside = reader.read([within])
+    close = _followed(reader, inside, could_run_on, next_to)
+    words = [line for line in close if could_be_in_phrase(line.text)]
+    lines = {
+        *close,
+        *_followed(reader, words, could_be_in_phrase, same_list),
+        *_to_the_left(reader, [line.box for line in close if line in inside or could_run_on(line.text)]),
+        *_up_the_columns(reader, [line.box for line in inside if could_be_value(line.text)]),
+    }
+    # Where a label stands alone, the rows from it down to `within` show whether it heads a table.
+    layout, lowest = TextLayout(list(lines)), max((line.box.bottom for line in inside), default=0)
+    labels = (box for box, text in zip(layout.boxes, layout.texts, strict=True) if ends_in_label(text))
+    rows = [Box.around([box, within]).grown(0, _NEXT_ROW * box.height) for box in labels if box.top < lowest]
+    reader.read([row_of(box) for box in (*rows, *room_for_labels(layout))])
 
 
-def _neighbours(line: Line, places: list[Box], whole: Box, wanted: Wanted) -> Iterator[Box]:
-    box = line.box
-    row = [other for other in places if share_row(box, other) or other.clipped(box._replace(left=0)).area]
-    left = max(
-        (other for other in row if other.left < box.left - box.height),
-        key=lambda other: other.right,
-        default=box,
-    )
-    yield box._replace(left=min(left.right, box.left) - 1, right=box.right + box.height)
-    yield box.grown(0, _NEXT_LINE * box.height)
-    if wanted.patterns or could_be_value(
-        line.text
-    ):  # a pattern may span a row, and Arabic labels stand right
-        yield box._replace(left=0, right=whole.right) if wanted.patterns else box.grown(5 * box.height, 0)
-    if could_be_in_phrase(line.text):
-        yield box.grown(24 * box.height, 6 * box.height)
+def _followed(
+    reader: Reader,
+    links: Sequence[Line],
+    is_link: Callable[[str], bool],
+    reach: Callable[[Line], Iterable[Box]],
+) -> set[Line]:
+    """These lines and those within reach, and so on from each that could be the middle of something."""
+    found = set(links)
+    while links:
+        reached = set(reader.read([box for line in links for box in reach(line)])) - found
+        found |= reached
+        links = [line for line in reached if is_link(line.text)]
+    return found
 
 
-def _nearest_above(box: Box, places: list[Box]) -> Box | None:
-    """The space over a line, up to and into the next place that has or may have text."""
-    space = Box(box.left - box.height, box.top - _NEXT_ROW * box.height, box.right, box.top)
-    over = [other for other in places if other.clipped(space).area and other.top < box.top - box.height / 2]
-    nearest = max((min(other.bottom, box.top) for other in over), default=None)
-    return None if nearest is None else space._replace(top=nearest - box.height)
+def _to_the_left(reader: Reader, boxes: list[Box]) -> list[Line]:
+    """The nearest words before each box on its row. What seemed nearest may prove to be an icon or a sign."""
+    lines, tried = list[Line](), set[Box]()
+    while True:
+        places = reader.places
+        spaces = {space for box in boxes if (space := _back_to_nearest(box, places))}
+        if spaces <= tried:
+            return lines
+        lines += reader.read(list(spaces - tried))
+        tried |= spaces
+
+
+def _back_to_nearest(box: Box, places: list[Box]) -> Box | None:
+    before = box._replace(left=0, right=box.left - box.height)
+    ends = [min(other.right, before.right) for other in places if other.touches(before)]
+    return box._replace(left=max(ends) - 1) if ends else None
+
+
+def _up_the_columns(reader: Reader, values: list[Box]) -> list[Line]:
+    """The lines over each value, as far up as its column goes on having cells that could be values."""
+    lines: list[Line] = []
+    searches = [(box._replace(left=box.left - box.height), _ROWS_PASSED) for box in values]
+    while searches:
+        spaces = [box._replace(top=box.top - _NEXT_ROW * box.height, bottom=box.top) for box, _ in searches]
+        lines += (found := reader.read(spaces))
+        further = []
+        for (box, rows_left), space in zip(searches, spaces, strict=True):
+            rows = in_rows(line for line in found if line.box.touches(space) and line.box.top < box.top)
+            for row in reversed(rows):
+                has_value = any(could_be_value(line.text) for line in row)
+                rows_left = _ROWS_PASSED if has_value else rows_left - 1
+            if rows and rows_left > 0:
+                further.append((box.moved(0, min(line.box.top for line in rows[0]) - box.top), rows_left))
+        searches = further
+    return lines

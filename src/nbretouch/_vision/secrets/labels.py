@@ -60,6 +60,7 @@ _JOINT = re.compile(
 )
 _BARE_VALUE = re.compile(r"""(?:(?![;&] ?[\w ]{1,24}=|,? ?["'](?:\W|$)|</)\S)+""")
 _NOTHING_MORE = re.compile(r"(?: \w)?\W*")  # "Key 1", or an icon that was read as a letter
+_LONGEST_LABEL = 7  # words
 _ADJECTIVE = re.compile(r"(?:ed|ing|ive|ble|ent|ant|ect|ory|ary|al|ly|ort|ong|afe)\W*$")
 _NUMBER = re.compile(r"[A-Z]*\d[\dA-Zol]*(?:[ \-][A-Z]*\d[\dA-Zol]*)*")
 
@@ -70,9 +71,8 @@ def labelled_secrets(layout: TextLayout) -> Iterator[Hit]:
             if span := _value_after(passage, label, kind):
                 yield passage.hit(_REPORTED_AS.get(kind, kind), *span)
     for number, text in enumerate(layout.texts):
-        for kind, label in _labels(text):
-            if _NOTHING_MORE.fullmatch(text, label.end()) and len(text.split()) <= 7:
-                yield from _values_near(layout, number, kind)
+        for kind in _announced(text):
+            yield from _values_near(layout, number, kind)
         yield from _csv_columns(layout, number)
 
 
@@ -102,9 +102,21 @@ def _could_label(label: Box, value: Box, *, is_alone: bool) -> bool:
 
 def ends_in_label(text: str) -> bool:
     """Whether a line is a label with no value, or the heading of a CSV file with such a column."""
-    return any(
-        _NOTHING_MORE.fullmatch(name, label.end()) for name in text.split(",") for _, label in _labels(name)
-    )
+    return bool(_announced(text) or _csv_kinds(text))
+
+
+def _announced(text: str) -> list[str]:
+    """The kinds of value that a line announces by ending in their label. A long one is a sentence."""
+    labels = _labels(text) if len(text.split()) <= _LONGEST_LABEL else ()
+    return [kind for kind, label in labels if _NOTHING_MORE.fullmatch(text, label.end())]
+
+
+def _csv_kinds(heading: str) -> dict[int, str]:
+    """The kind of value in each column that holds secrets."""
+    names = heading.split(",")
+    if len(names) < 2 or not all(re.fullmatch(r' ?"?[\w ]{1,30}"?', name) for name in names):
+        return {}
+    return {column: kind for column, name in enumerate(names) for kind in _announced(name)}
 
 
 def _labels(text: str) -> Iterator[tuple[str, re.Match[str]]]:
@@ -247,18 +259,10 @@ def _word_under(layout: TextLayout, label: int, row: int, kind: str) -> Hit | No
 
 
 def _csv_columns(layout: TextLayout, header: int) -> Iterator[Hit]:
-    names = layout.texts[header].split(",")
-    if len(names) < 2 or not all(re.fullmatch(r' ?"?[\w ]{1,30}"?', name) for name in names):
-        return
-    kinds = {
-        column: kind
-        for column, name in enumerate(names)
-        for kind, label in _labels(name)
-        if _NOTHING_MORE.fullmatch(name, label.end())
-    }
+    kinds = _csv_kinds(layout.texts[header])
     for row in layout.column(header, 2) if kinds else ():
         fields = list(re.finditer(r'(?:^|,) ?(?:"([^"]*)"|([^,]*))', layout.texts[row]))
-        if len(fields) != len(names):
+        if len(fields) != layout.texts[header].count(",") + 1:
             return
         for column, kind in kinds.items():
             start, end = max(fields[column].span(1), fields[column].span(2))

@@ -64,9 +64,10 @@ def could_be_in_phrase(text: str) -> bool:
     return text.islower() or text[0].isdigit() or wallet_words("english").issuperset(map(str.lower, words))
 
 
-def has_word_list(layout: TextLayout) -> bool:
-    """Whether there are words enough for a phrase, which a label further off would then make one."""
-    return any(map(_is_written_as_phrase, _word_lists(layout)))
+def room_for_labels(layout: TextLayout) -> Iterator[Box]:
+    """Around each list of words that a label on those rows would make a phrase."""
+    for group in filter(_is_written_as_phrase, _word_lists(layout)):
+        yield Box.around(run.box for run in group).grown(0, round(_LABEL_REACH * group[0].size))
 
 
 def _word_lists(layout: TextLayout) -> Iterator[list[_WordRun]]:

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from nbretouch._core import threads
 from nbretouch._core.geometry import Box
-from nbretouch._imaging.masks import extent, outline_box
+from nbretouch._imaging.masks import extent
 from nbretouch._imaging.pixels import Array, Pixels, bounds, size_of
 
 from .networks import DETECTOR, SCENE_DETECTOR, resized
@@ -100,7 +100,7 @@ def _completed(rgb: Pixels, pieces: list[LinePatch]) -> list[LinePatch]:
 def _window(rgb: Pixels, piece: LinePatch) -> Area:
     height = piece.box.height
     along = piece._replace(box=piece.box.grown(_REACH * height, height))
-    box = outline_box(along.corners).clipped(bounds(rgb))
+    box = along.outline.clipped(bounds(rgb))
     return Area(box, _ALL, min(_EASY_HEIGHT / height, 1.5), is_scene=True)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import cv2
 
 from nbretouch._core.geometry import Box
+from nbretouch._imaging.masks import outline_box
 from nbretouch._imaging.pixels import Array
 
 from .line import share_row
@@ -23,12 +24,16 @@ class LinePatch(NamedTuple):
         centre = (self.box.left + self.box.right) / 2, (self.box.top + self.box.bottom) / 2
         return cv2.boxPoints((centre, self.box.size, self.angle))
 
+    @property
+    def outline(self) -> Box:
+        return outline_box(self.corners) if self.angle else self.box
+
     def is_piece_of(self, other: "LinePatch") -> bool:
         """Whether it lies on the same line, and is no longer."""
         if self.box.width > other.box.width or 2.5 * self.box.height < other.box.height:
             return False
-        if not self.box.grown(self.box.width).clipped(other.box.grown(0, other.box.width)).area:
-            return False  # far apart, however they are turned
+        if not self.outline.touches(other.outline):
+            return False
         return bool(cv2.intersectConvexConvex(self.corners, other.corners)[0] > 0.6 * self.box.area)
 
 

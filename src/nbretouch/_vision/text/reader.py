@@ -4,13 +4,13 @@ import functools
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import cv2
 import numpy as np
 
 from nbretouch._core import threads
 from nbretouch._core.geometry import Box
-from nbretouch._imaging.masks import outline_box
 from nbretouch._imaging.pixels import Array, Pixels, bounds, flattened, has_alpha
 
 from .characters import guesses
@@ -27,9 +27,7 @@ _PLAINLY_SEEN = 160  # of 255: anything less opaque is strengthened to this
 
 def read_text(pixels: Pixels) -> tuple[Line, ...]:
     """The lines of text in an upright picture, in reading order."""
-    reader = Reader(pixels)
-    reader.read([bounds(pixels)])
-    return reader.lines
+    return Reader(pixels).read([bounds(pixels)])
 
 
 @dataclass
@@ -65,12 +63,12 @@ class Reader:
     def rgb(self) -> Array:
         return _opaque(self._pixels) if has_alpha(self._pixels) else self._pixels
 
-    def read(self, boxes: Sequence[Box]) -> None:
-        """Read every line that touches one of `boxes`, from end to end."""
+    def read(self, boxes: Sequence[Box]) -> tuple[Line, ...]:
+        """The lines that touch one of `boxes`, each read from end to end, in reading order."""
         progress = self._progress
 
         def is_wanted(box: Box) -> bool:
-            return any(box.clipped(other).area for other in boxes)
+            return any(map(box.touches, boxes))
 
         with progress.lock:
             if progress.areas is None:
@@ -82,14 +80,12 @@ class Reader:
                 self._add(detect(self.rgb, areas))
                 progress.areas = [area for area in progress.areas if not is_wanted(area.box)]
             self._recognise(is_wanted)
+        return self._lines(is_wanted)
 
     @property
     def lines(self) -> tuple[Line, ...]:
         """Those that were read so far, in reading order."""
-        lines = [line for found in self._found() for line in found.lines]
-        # The parts of a huge or a turned line may be taken for small letters.
-        huge = [line for line in lines if line.box.height > 100 or line.turned]
-        return tuple(line for row in in_rows(lines) for line in row if not _is_repeat(line, row + huge))
+        return self._lines(lambda box: True)
 
     @property
     def unread(self) -> list[Box]:
@@ -97,13 +93,19 @@ class Reader:
         return [box for found in self._found() for box in found.unread]
 
     @property
-    def waiting(self) -> list[Box]:
-        """The places that may hold text and have not been read yet."""
+    def places(self) -> list[Box]:
+        """Where there are words, or may be once it is read."""
         with self._progress.lock:
-            patches = [
-                outline_box(patch.corners) for patch, found in self._progress.patches.items() if not found
-            ]
-            return patches + [area.box for area in self._progress.areas or ()]
+            waiting = [patch.outline for patch, found in self._progress.patches.items() if not found]
+            waiting += [area.box for area in self._progress.areas or ()]
+        lines = (line for found in self._found() for line in found.lines)
+        return waiting + self.unread + [line.box for line in lines if any(map(str.isalnum, line.text))]
+
+    def _lines(self, is_wanted: Callable[[Box], bool]) -> tuple[Line, ...]:
+        lines = [line for found in self._found() for line in found.lines if is_wanted(line.box)]
+        # The parts of a huge or a turned line may be taken for small letters.
+        huge = [line for line in lines if line.box.height > 100 or line.turned]
+        return tuple(line for row in in_rows(lines) for line in row if not _is_repeat(line, row + huge))
 
     def _found(self) -> list[Recognised]:
         with self._progress.lock:
@@ -111,12 +113,11 @@ class Reader:
 
     def _recognise(self, is_wanted: Callable[[Box], bool]) -> None:
         known = self._progress.patches
-        patches = [patch for patch in known if not known[patch] and is_wanted(outline_box(patch.corners))]
+        patches = [patch for patch, found in known.items() if not found and is_wanted(patch.outline)]
         if not patches:
             return
-        patches.sort(
-            key=lambda patch: patch.box.height / patch.box.width
-        )  # longest first keeps all cores busy
+        # Taking the longest first keeps all cores busy.
+        patches.sort(key=lambda patch: patch.box.height / patch.box.width)
         rgb = self.rgb
         found = dict(zip(patches, threads.each(lambda patch: read_patch(rgb, patch), patches), strict=True))
         # What only seemed to be one plain line is read again as the detector divides it.
@@ -130,9 +131,10 @@ class Reader:
 
     def _add(self, detected: list[LinePatch]) -> None:
         known = self._progress.patches
-        taken = [patch for patch, found in known.items() if not found or found.lines]
+        taken = {patch: patch.outline for patch, found in known.items() if not found or found.lines}
         for patch in detected:
-            if not any(patch.is_piece_of(other) or _is_same_line(patch, other) for other in taken):
+            near = compress(taken, map(patch.outline.touches, taken.values()))
+            if not any(patch.is_piece_of(other) or _is_same_line(patch, other) for other in near):
                 known.setdefault(patch)
 
 
@@ -145,7 +147,9 @@ def _is_same_line(a: LinePatch, b: LinePatch) -> bool:
 def _is_repeat(line: Line, others: list[Line]) -> bool:
     """Whether this is a piece of another line, found a second time."""
     return any(
-        (len(line.text), line.box) < (len(other.text), other.box)
+        other.box.left < line.box.right
+        and line.box.left < other.box.right
+        and (len(line.text), line.box) < (len(other.text), other.box)
         and (not other.turned or (len(line.text) < 4 and min(other.box.size) < 2 * max(line.box.size)))
         and (line.box.height > 0.5 * other.box.height or len(line.text) == 1 or other.turned)
         and line.box.clipped(other.box).area > 0.8 * line.box.area
