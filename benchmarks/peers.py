@@ -143,7 +143,8 @@ def run(photo, phone_photo, screenshot, rounds):
     with contextlib.redirect_stdout(io.StringIO()):
         nr.allow_uploads("openai")
     print("| | nbretouch | Peers | Against the best |\n|---|---|---|---|")
-    for label, original in (("photo", photo), ("screenshot", screenshot)):
+    originals = {"photo": photo, "phone's photo": phone_photo, "screenshot": screenshot}
+    for label, original in ((label, path) for label, path in originals.items() if path):
         found = compare(others | ours, original, rounds)
         times = {name: found[name][0] for name in others}
         for name in ours:
@@ -152,12 +153,9 @@ def run(photo, phone_photo, screenshot, rounds):
             [(seconds, size)] = compare({"": ours["with the scan"]}, original, rounds, again=True).values()
             row("The photo's cell again", seconds, times)
             row("Notebook bytes for a result", size, {name: found[name][1] for name in others}, "kB", 1000)
-    for label, original, options in [
-        ("the photo with `size` and bytes after its end", photo, {"size": "1536x1024", "trailer": b"more"}),
-        *([("the phone's photo", phone_photo, {})] if phone_photo else []),
-    ]:
-        found = compare(others | {"": ours["`redact=False`"]}, original, rounds, **options)
-        row(f"First edit of {label}, `redact=False`", found[""][0], {name: found[name][0] for name in others})
+    found = compare(others | {"": ours["`redact=False`"]}, photo, rounds, size="1536x1024", trailer=b"more")
+    times = {name: found[name][0] for name in others}
+    row("First edit of the photo with `size` and bytes after its end, `redact=False`", found[""][0], times)
     sdk = {"`import openai`": seconds_in_a_kernel("import openai", rounds)}
     for code in ("import nbretouch as nr; nr.allow_uploads('openai')", "%load_ext nbretouch"):
         row(f"`{code}`", seconds_in_a_kernel(code, rounds), sdk)
