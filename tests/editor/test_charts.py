@@ -302,7 +302,7 @@ def test_restoring_a_jpeg_gives_thin_lines_their_colour_back(quality):
     damaged = compressed(drawn, quality)
     assert jpeg_noise(damaged)
     assert not jpeg_noise(drawn)
-    before, after = ((distance(each, drawn) > 25).sum() for each in (damaged, restored(damaged)))
+    before, after = ((distance(each, drawn) > 25).sum() for each in (damaged, restored(damaged)[0]))
     assert after < before / 2
 
 
@@ -324,10 +324,52 @@ def test_a_jpeg_is_edited_as_a_png_is_and_the_rest_keeps_its_pixels(drawn, promp
     assert np.array_equal(edited[-40:], source[-40:])
 
 
+def test_restoring_a_jpeg_keeps_a_white_line_over_a_strong_colour_white():
+    drawn = np.full((64, 64, 3), (2, 62, 255), np.uint8)
+    drawn[5::13] = 255
+    assert distance(restored(compressed(drawn, 90))[0], drawn).max() < 30
+
+
+def test_translucent_markers_of_a_jpeg_stay_as_translucent():
+    def plot(axes, first="C0"):
+        for index, colour in enumerate([first, "C1"]):
+            points = np.random.default_rng(index).normal(3 * index, 1, (2, 40))
+            axes.scatter(*points, 50, colour, alpha=0.6, label=NAMES[index])
+
+    source, expected = compressed(drawn_by(plot), 90), drawn_by(lambda axes: plot(axes, "purple"))
+    inside = close_to(expected, np.array([179, 102, 179]), 2)
+    assert np.median(distance(edit(source, "make the train series purple").pixels, expected)[inside]) < 12
+
+
+def test_a_slice_is_not_removed_from_a_ring_that_its_legend_lies_on():
+    figure = Figure((7, 4.5), 100)
+    axes = figure.subplots()
+    axes.legend(axes.pie([3, 4, 2], wedgeprops={"width": 0.45})[0], NAMES, loc=(0.72, 0.2))
+    figure.savefig(buffer := io.BytesIO())
+    with pytest.raises(nr.InvalidRequestError, match="slices would have to be resized"):
+        edit(np.asarray(Image.open(buffer).convert("RGB")), "remove the train series")
+
+
+def test_overlaps_of_fills_that_are_nearly_alike_are_not_guessed_at():
+    def plot(axes):
+        x = np.linspace(-3, 6, 80)
+        for index, colour in enumerate(["#31688e", "#21918c", "#35b779"]):
+            height = np.exp(-((x - 1.5 * index) ** 2) / 2)
+            axes.fill_between(x, height, facecolor=(colour, 0.25), edgecolor=colour, label=NAMES[index])
+
+    with pytest.raises(nr.InvalidRequestError, match="too alike"):
+        edit(drawn_by(plot), "use a colour-blind-safe palette")
+
+
 def outlined_bars(axes):
     axes.bar([-0.2, 0.8], [2, 5], 0.2, edgecolor="black", label="train")
     axes.bar([0, 1], [3.98, 5.98], 0.2, edgecolor="black", label="test")
     axes.set(xticks=[0, 1], xlim=(-2, 2), ylim=(0, 9), yticks=range(0, 9, 2))
+
+
+def filled_to_the_top(axes):
+    axes.stackplot([0, 1, 2, 3, 4], [2.5] * 5, [0, 0, 40, 0, 0], labels=NAMES[:2])
+    axes.set(xticks=range(5), ylim=(0, 9))
 
 
 def decades(axes):
@@ -345,6 +387,7 @@ def pale_bars(axes):
     ("plot", "grid"),
     [
         (outlined_bars, {}),
+        (filled_to_the_top, {}),
         (decades, {"which": "both", "alpha": 0.5}),
         (decades, {"linestyle": ":"}),
         (pale_bars, {"color": "0.85"}),
@@ -352,7 +395,7 @@ def pale_bars(axes):
 )
 def test_a_grid_goes_whole_and_takes_nothing_with_it(plot, grid):
     edited = edit(drawn_by(lambda axes: (plot(axes), axes.grid(**grid))), "remove the grid").pixels
-    wrong = distance(edited, drawn_by(plot))[130:] > (150 if plot is outlined_bars else 12)
+    wrong = distance(edited, drawn_by(plot))[130:] > {outlined_bars: 150, filled_to_the_top: 40}.get(plot, 12)
     assert not opened(dilated(wrong, 1), 3, 0).any()
 
 

@@ -268,6 +268,10 @@ def use_palette(page: Page, step: Step) -> str:
                 "cannot keep apart."
             )
         _refuse_if_misread(chart)
+        if chart.has_muddy_overlaps:
+            raise refusal(
+                "The series are too alike to be told apart where they overlap.", "Draw the chart again."
+            )
         # A black line is safe as it is, and cannot be told from the text for sure.
         pen = chart.layers.mixtures.colours[chart.layers.pen]
         order = [

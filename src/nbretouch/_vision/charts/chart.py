@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import combinations
 
-import cv2
 import numpy as np
 
 from nbretouch._core.geometry import Box
@@ -14,6 +14,7 @@ from nbretouch._imaging.shades import close_to, distance, median_colour, peak
 
 from ..text import Line
 from .colours import VIVID, along, commonest, is_grey, off_grey
+from .compression import with_change
 from .legends import Entry, Legend
 from .plots import Plot, backdrop
 from .series import (
@@ -32,7 +33,7 @@ from .unmixing import Mixtures, unmix
 _MOST_UNNAMED = 10  # series without a legend entry
 _MOST_TINT = 45  # levels from grey, of the colour of labels
 _SAME_SWATCH = 0.12  # of a swatch's strength: pale ones of different series are close
-_SMEAR = 8  # pixels over which JPEG spreads a mark
+_ALIKE_FILLS = 15  # levels
 _POOR_FIT = 8  # levels between a pixel and its mixture
 _MOST_UNEXPLAINED = 0.04  # of the data's pixels
 
@@ -104,13 +105,8 @@ class Chart:
 
     def over_source(self, new: Array, box: Box) -> Array:
         """`new` is `box` of the pixels, edited. A JPEG keeps its own but for the change and its ripples."""
-        if not self.noise:
-            return new
         own = within(box, self.box)
-        is_changed = peak(cv2.absdiff(new, self.pixels[own])) > 1
-        is_level = peak(cv2.morphologyEx(new, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))) < 4 * self.noise
-        is_new = dilated(is_changed, 1) | (dilated(is_changed, _SMEAR) & is_level)
-        return np.where(is_new[..., None], new, self.source[own])
+        return with_change(self.source[own], self.pixels[own], new) if self.noise else new
 
     def mask(self, boxes: Sequence[Box]) -> Array:
         mask = np.zeros(self.pixels.shape[:2], bool)
@@ -143,6 +139,17 @@ class Chart:
         unnamed = sum(not one.entries for one in self.series)
         return unnamed > _MOST_UNNAMED or bool(
             counts[is_odd].sum() > _MOST_UNEXPLAINED * counts[is_data].sum()
+        )
+
+    @property
+    def has_muddy_overlaps(self) -> bool:
+        """Whether translucent fills overlap that are too alike for the overlaps to be told apart."""
+        fills = [one for one in self.series if one.opacity < TRANSLUCENT]
+        amount = self.layers.mixtures.amount
+        return len(fills) > 2 and any(
+            first.opacity * distance(first.colour, second.colour) < _ALIKE_FILLS + self.noise
+            and opened((amount(first.index) > 0.05) & (amount(second.index) > 0.05), 2 * self.stroke).any()
+            for first, second in combinations(fills, 2)
         )
 
     def marks(self, series: Series) -> Array:
@@ -309,7 +316,7 @@ class Chart:
             part = within(legend.box, self.box)
             face = legend.face if is_grey(legend.face, self.ground) else self.ground
             reach[part] = dilated(off_grey(self.pixels[part], face) > 3 + self.noise, 1)
-            reach &= ~self.mask([entry.swatch.grown(1) for entry in legend.entries])
+            reach &= ~self.mask([it.swatch.grown(1, 1 - it.swatch.height // 6) for it in legend.entries])
         for legend in (legend for legend in self.legends if not legend.is_framed):  # and under swatches
             for part in (within(entry.swatch.grown(2), self.box) for entry in legend.entries):
                 reach[part] |= reach[part].any()

@@ -10,13 +10,11 @@ from functools import partial
 import cv2
 import numpy as np
 
+from nbretouch._imaging.masks import dilated, eroded
 from nbretouch._imaging.pixels import Array
-from nbretouch._imaging.shades import LUMA, rounded
+from nbretouch._imaging.shades import LUMA, peak, rounded
 
 from ..text.remembered import Remembered
-
-NOISE_LEFT = 3
-"""What `jpeg_noise` would be of a restored picture."""
 
 # The tables of annex K of the JPEG standard, which nearly every encoder scales by its quality.
 _BRIGHTNESS_STEPS = np.array(
@@ -42,9 +40,11 @@ _UNBLURRING = (2**0.5 * (8**0.5 - 3) ** np.abs(np.arange(-4, 5))).astype(np.floa
 _USUAL_QUALITY = 85  # of a picture that was cropped or resized since, and no longer shows its steps
 _LEAST_FIT, _WHOLE_COLOUR_FIT = 0.24, 0.35
 _CLEAN, _RIPPLED = 0.12, 0.5  # shares of the steps beside edges; a page with photographs lies between
-_BRIGHTNESS_ROUNDS, _COLOUR_ROUNDS = 2, 8
+_CLIPPING_ROUNDS, _BRIGHTNESS_ROUNDS, _COLOUR_ROUNDS = 4, 2, 8
 _BRIGHTNESS_SLACK, _COLOUR_SLACK = 0.4, 0.25  # of a step; rounding errs by half at most, and mostly by less
 _WINDOW = 5, 5
+_SMEAR = 8  # pixels over which a mark is spread
+_RIPPLE, _SLIGHT = 12, 30  # levels; a slight change is added to the picture's own pixel
 
 
 def jpeg_noise(pixels: Array) -> int:
@@ -59,17 +59,44 @@ def jpeg_noise(pixels: Array) -> int:
     return 6 * bool(rippled > _RIPPLED or (rippled > _CLEAN and _quality(grey)))
 
 
-def _restored(pixels: Array) -> Array:
+def _restored(pixels: Array) -> tuple[Array, int]:
+    """The picture, and how much of `jpeg_noise` is left in it."""
     height, width = pixels.shape[:2]
     padded = cv2.copyMakeBorder(pixels, 0, -height % 16, 0, -width % 16, cv2.BORDER_REPLICATE)
-    brightness, *colours = cv2.split(cv2.transform(padded.astype(np.float32), _TO_PLANES))
+    brightness, *colours = cv2.split(cv2.transform(_unclipped(padded), _TO_PLANES))
     quality = _quality(brightness) or _USUAL_QUALITY
     brightness = _levelled(brightness, quality)
     planes = cv2.merge([brightness, *_sharpened(colours, brightness, quality)])
-    return rounded(cv2.transform(planes, np.linalg.inv(_TO_PLANES))[:height, :width])
+    noise = 3 if quality >= _USUAL_QUALITY else 5
+    return rounded(cv2.transform(planes, np.linalg.inv(_TO_PLANES))[:height, :width]), noise
 
 
 restored = Remembered(_restored, 4)
+
+
+def with_change(source: Array, before: Array, after: Array) -> Array:
+    """`source`, changed as its restored pixels were, and without the ripples of what has changed."""
+    change = peak(cv2.absdiff(after, before))
+    nearby = cv2.dilate(change, np.ones((2 * _SMEAR + 1,) * 2, np.uint8))
+    is_level = peak(cv2.morphologyEx(after, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))) < _RIPPLE
+    is_ripple = (nearby > 1) & (peak(cv2.absdiff(after, source)) < nearby + _RIPPLE / 2)
+    is_ripple &= np.where(nearby > _SLIGHT, is_level, eroded(is_level, 3))
+    shifted = cv2.add(source, cv2.subtract(after, before, dtype=cv2.CV_16S), dtype=cv2.CV_8U)
+    return np.where((dilated(change > _SLIGHT, 1) | is_ripple)[..., None], after, shifted)
+
+
+def _unclipped(pixels: Array) -> Array:
+    """With the levels past 0 and 255 that the decoder cut off, judged by the smoothness of colour."""
+    levels = pixels.astype(np.float32)
+    is_coloured = peak(cv2.absdiff(pixels, np.roll(pixels, 1, axis=2))) > 3
+    cut = np.flatnonzero(((pixels <= 1) | (pixels >= 254)) & is_coloured[..., None])
+    seen = levels.take(cut)
+    least, most = np.where(seen > 1, seen, -255), np.where(seen > 1, 510, seen)
+    for _ in range(_CLIPPING_ROUNDS):
+        colour = cv2.transform(levels, np.eye(3, dtype=np.float32) - LUMA)
+        rough = colour.take(cut) - cv2.GaussianBlur(colour, (3, 3), 0).take(cut)
+        levels.put(cut, (levels.take(cut) - 1.5 * rough).clip(least, most))
+    return levels
 
 
 def _spectrum(plane: Array, waves: Array = _WAVES) -> Array:

@@ -53,7 +53,8 @@ class Legend:
 
 def find_legends(pixels: Array, lines: Sequence[Line], noise: int) -> list[Legend]:
     labels = [part for line in lines if not line.turned for part in _labels(pixels, line)]
-    labels = _joined(labels)
+    # Text that shows through the frame can make a label be read a second time, in a taller box.
+    labels = _joined([one for one in labels if not any(_repeats(one, other) for other in labels)])
     entries = [entry for label in labels if (entry := _entry(pixels, label))]
     legends = []
     for group in _groups(entries):
@@ -112,6 +113,12 @@ def _is_scribble(pixels: Array, entries: list[Entry]) -> bool:
 
 def _holds(outer: Legend, inner: Legend) -> bool:
     return outer.box.area > inner.box.area == inner.box.clipped(outer.box).area
+
+
+def _repeats(outer: Line, inner: Line) -> bool:
+    return (
+        outer.text == inner.text and outer.box.area > inner.box.area < 2 * inner.box.clipped(outer.box).area
+    )
 
 
 def _face(pixels: Array, box: Box) -> Array:

@@ -1,7 +1,7 @@
 """A rectangle that data is plotted in, with its ground and its grid."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import cv2
@@ -21,6 +21,7 @@ from .colours import VIVID, commonest, off_grey, stroke_width
 
 _DOTTED = 0.27  # a dotted line inks a little more than this share of its length
 _LONGEST_GAP = 4  # between dashes, in stroke widths
+_FAINTEST_RIDGE = 15  # levels from both its sides
 FAINT = 110  # two lines this close to the ground are a grid; two stronger ones may be thresholds
 
 
@@ -48,7 +49,7 @@ def measure_plot(pixels: Array, box: Box, paper: Array, covered: Sequence[Box], 
     """`paper` is the colour around it, and `covered` holds its legends."""
     crop, stroke = pixels[box.slices], stroke_width(pixels)
     ground = _ground(crop, paper, stroke)
-    marked = ~close_to(crop, ground, 1 + noise)
+    marked = ~close_to(crop, ground, 1 + 2 * noise // 3)
     hidden = dilated(off_grey(crop, ground) > 12 + noise, 1) | _fills(crop, ground, marked, stroke)
     for legend in covered:
         hidden[within(legend, box)] = True
@@ -77,6 +78,7 @@ def measure_plot(pixels: Array, box: Box, paper: Array, covered: Sequence[Box], 
         level, upright = _grid_rules(crop, marked, hidden, ground, stroke)
     if not level + upright:
         return Plot(box, inner, ground, None)
+    level, upright = _with_missed(crop, level, stroke), _with_missed(crop.swapaxes(0, 1), upright, stroke)
     colours = np.concatenate([rule.colours for rule in level + upright])
     colour = colours[distance(colours, ground).argmax()]
     across, rows = _coverage(crop, hidden, level, upright, ground, colour)
@@ -153,6 +155,27 @@ def _grid_rules(crop: Array, marked: Array, hidden: Array, ground: Array, stroke
     ]
 
 
+def _with_missed(crop: Array, rules: list[_Rule], stroke: int) -> list[_Rule]:
+    """A line that lies over data all the way is found at the step that the others keep."""
+    if len(rules) < 2 or (step := min(np.diff([rule.start for rule in rules]))) < 8 * stroke:
+        return rules
+    found = list(rules)
+
+    def ridge(start: int, end: int) -> float:
+        rows, sides = crop[start:end], crop[[start - 2, end + 1]]
+        return float(np.median(np.minimum(*(distance(rows, side) for side in sides)).sum(axis=0)))
+
+    for rule in found:
+        width = rule.end - rule.start
+        for start in (rule.start - step, rule.start + step):
+            is_inside = 3 * stroke < start < len(crop) - width - 3 * stroke
+            if is_inside and all(abs(start - other.start) > step / 2 for other in found):
+                start = max(range(start - 2, start + 3), key=lambda first: ridge(first, first + width))
+                if ridge(start, start + width) > max(_FAINTEST_RIDGE, 0.2 * rule.strength):
+                    found.append(replace(rule, start=start, end=start + width))
+    return sorted(found, key=lambda rule: rule.start)
+
+
 def _rules(crop: Array, marked: Array, hidden: Array, ground: Array, stroke: int) -> list[_Rule]:
     shown = (~hidden).sum(axis=1)
     inked = (marked & ~hidden).sum(axis=1) / np.maximum(shown, 1)
@@ -203,11 +226,13 @@ def _axis_line(rows: Array, ground: Array, stroke: int, noise: int) -> int:
     rows = rows[: stroke + 2 + noise // 2]
     contrast = np.percentile(distance(rows, ground), 6, axis=1)  # data leaves a margin, and an axis does not
     is_line = (contrast > max(1 + noise, 0.15 * contrast.max())) & (
-        np.median(off_grey(rows, ground), axis=1) < 2 * VIVID
+        np.median(off_grey(rows, ground), axis=1) < 2 * VIVID + 8 * noise
     )
     is_line[: is_line[: 2 + noise // 2].argmax()] = True  # the box takes in its soft edge
     if strong := stretches(contrast > 0.5 * contrast.max()):  # a grid line may stand right beside it
         is_line[strong[0][1] + 1 + noise :] = False
+        if len(strong) > 1:
+            is_line[max(strong[0][1], strong[1][0] - 1) :] = False
     return int(np.append(is_line, False).argmin())
 
 

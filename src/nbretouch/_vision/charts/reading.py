@@ -13,7 +13,7 @@ from nbretouch._imaging.shades import close_to, distance
 from ..text import Line
 from .chart import Chart
 from .colours import VIVID, off_grey, stroke_width
-from .compression import NOISE_LEFT, jpeg_noise, restored
+from .compression import jpeg_noise, restored
 from .legends import Legend, find_legends
 from .plots import measure_plot
 from .series import SAME_COLOUR
@@ -38,7 +38,8 @@ def read_charts(pixels: Array, lines: Sequence[Line]) -> list[Chart]:
     # Restoring takes time, which a photograph or a page without charts is spared.
     if not may_be_figure(pixels) and not _charts(pixels, pixels, lines, noise):
         return []
-    return _charts(restored(pixels), pixels, lines, NOISE_LEFT)
+    clean, noise = restored(pixels)
+    return _charts(clean, pixels, lines, noise)
 
 
 def _charts(pixels: Array, source: Array, lines: Sequence[Line], noise: int) -> list[Chart]:
@@ -91,7 +92,7 @@ def may_be_figure(pixels: Array) -> bool:
         return False
     noise, reach = jpeg_noise(pixels), 12 * stroke_width(pixels)
     if noise:
-        pixels, noise = restored(pixels), NOISE_LEFT  # or a pale panel is lost in the ripples
+        pixels, noise = restored(pixels)  # or a pale panel is lost in the ripples
     blocks = ruled_blocks(pixels, paper, noise)
 
     def is_marked(strip: Box) -> bool:
@@ -114,25 +115,24 @@ def _has_pie(pixels: Array, paper: Array, noise: int) -> bool:
     step = 1 + min(pixels.shape[:2]) // 700
     pixels = np.ascontiguousarray(pixels[::step, ::step])
     stroke = stroke_width(pixels)
-    inked = eroded(dilated(~close_to(pixels, paper, 20), stroke), stroke)
-    for outline in outlines(inked):
-        box = outline_box(outline)
-        if min(box.size) > _SMALLEST_PIE * min(pixels.shape[:2]) and abs(box.width / box.height - 1) < 0.15:
-            if cv2.contourArea(outline) < _ROUND * np.pi * cv2.minEnclosingCircle(outline)[1] ** 2:
-                continue
-            body = filled([outline], box)
-            if (off_grey(pixels[box.slices], paper) > VIVID).sum() < 0.1 * box.area:
-                continue
-            colours = pixels[box.slices][body & inked[box.slices]][::7] >> 4
-            counts = np.sort(np.unique(colours @ np.array([256, 16, 1]), return_counts=True)[1])[::-1] / len(
-                colours
-            )
+    vivid = off_grey(pixels, paper) > VIVID
+    # Slices may be grey, and a legend that lies over the pie is not a part of it.
+    for marked in (~close_to(pixels, paper, 20), vivid):
+        inked = eroded(dilated(marked, stroke), stroke)
+        for hull in map(cv2.convexHull, outlines(inked)):
+            box = outline_box(hull)
             if (
-                0.68 < body.mean() < 0.82
-                and counts[0] < 0.9
-                and counts[counts > 0.01].sum() > 0.85 - noise / 50
+                min(box.size) < _SMALLEST_PIE * min(pixels.shape[:2])
+                or abs(box.width / box.height - 1) > 0.15
             ):
-                return True
+                continue
+            is_round = cv2.contourArea(hull) > _ROUND * np.pi * cv2.minEnclosingCircle(hull)[1] ** 2
+            body = filled([hull], box)
+            if is_round and vivid[box.slices].mean() > 0.1 and 0.68 < body.mean() < 0.82:
+                colours = pixels[box.slices][body & inked[box.slices]][::7] >> 4
+                shares = np.unique(colours @ np.array([256, 16, 1]), return_counts=True)[1] / len(colours)
+                if shares.max() < 0.9 and shares[shares > 0.01].sum() > 0.85 - noise / 50:
+                    return True
     return False
 
 

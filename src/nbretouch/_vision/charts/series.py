@@ -156,10 +156,12 @@ def _shared_opacity(samples: Samples, seen: list[Array], ground: Array, noise: i
         steps = np.rint(20 * (1 - through[fits])).astype(int)
         np.add.at(votes, steps, counts[fits])
         np.add.at(sums, steps, counts[fits] * (1 - through[fits]))
+    total = votes.sum()
+    if noise:  # it spreads the votes over neighbouring steps
+        votes, sums = (np.convolve(each, np.ones(3), "same") for each in (votes, sums))
     best = int(votes.argmax())
-    around = np.s_[max(0, best - 1) : best + 2]
-    opacity = float(sums[around].sum() / votes[around].sum()) if noise and best else best / 20
-    is_sure = votes.max() >= max(6, 0.4 * votes.sum(), 0.004 * counts.sum())
+    opacity = float(sums[best] / votes[best]) if noise and best else best / 20
+    is_sure = votes.max() >= max(6 + 4 * noise, (0.5 if noise else 0.4) * total, 0.004 * counts.sum())
     return opacity if is_sure and all(opacity * _room(colour, ground) > 0.95 for colour in seen) else 1
 
 
@@ -305,10 +307,21 @@ def places(
     return [labels == index for index in (*range(1, len(colours) + 1), 255)]
 
 
+def _are_thin_bars(solid: Array) -> bool:
+    """Upright strips of one width that stand on one line, with square or round ends."""
+    _, _, stats, _ = cv2.connectedComponentsWithStats(as_bytes(solid))
+    _, top, width, height, area = stats[1:].T
+    if len(area) < 3 or max(np.ptp(width), np.ptp(top + height)) > 2:
+        return False
+    return bool(area.sum() > 0.9 * (width @ height) and height.max() > 2 * width.max())
+
+
 def shape_of(amount: Array, opacity: float, stroke: int) -> str:
     """One of "bars", "areas", "points" and "line"."""
     solid = amount > 0.6 * min(opacity, float(amount.max()))
     bodies = opened(solid, stroke // 2 + 1)
+    if _are_thin_bars(solid):
+        return "bars"
     if bodies.sum() < 0.55 * solid.sum() or not solid.any():
         _, _, stats, _ = cv2.connectedComponentsWithStats(as_bytes(solid))
         width, height, area = stats[1:, 2:].T
@@ -317,7 +330,8 @@ def shape_of(amount: Array, opacity: float, stroke: int) -> str:
         return "points" if area[is_dot].sum() > 0.4 * area.sum() else "line"
     _, _, stats, _ = cv2.connectedComponentsWithStats(as_bytes(bodies), connectivity=4)
     width, height, area = stats[1:, 2:].T
-    if area[area > 0.93 * width * height].sum() > 0.7 * area.sum() and np.ptp([*width, *height]) > 2:
+    is_square = area[area > 0.93 * width * height].sum() > 0.7 * area.sum()  # as a small dot is, once opened
+    if is_square and np.ptp([*width, *height]) > 2 and np.median(np.maximum(width, height)) > 4 * stroke:
         return "bars"
     if len(area) > 4 and np.median(np.maximum(width, height)) < 10 * stroke:
         longest = max(

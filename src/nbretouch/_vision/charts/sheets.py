@@ -109,11 +109,12 @@ def ruled_blocks(pixels: Array, paper: Array, noise: int) -> list[Box]:
             blocks.append(box)
     large = [box for box in blocks if min(box.size) >= SMALLEST_PLOT]
     return [
-        _without_ticks(pixels[box.slices], marked[box.slices], paper, gap).moved(*box[:2]) for box in large
+        _without_ticks(pixels[box.slices], marked[box.slices], paper, gap, noise).moved(*box[:2])
+        for box in large
     ]
 
 
-def _without_ticks(crop: Array, marked: Array, paper: Array, stroke: int) -> Box:
+def _without_ticks(crop: Array, marked: Array, paper: Array, stroke: int, noise: int) -> Box:
     """Moves each side in to an axis line or to the edge of a panel, past ticks and labels that touch it."""
     insets = []
     for view, flags in ((crop.swapaxes(0, 1), marked.T), (crop, marked)):
@@ -126,22 +127,23 @@ def _without_ticks(crop: Array, marked: Array, paper: Array, stroke: int) -> Box
             contrast = distance(line, paper)
             is_axis = contrast[:stroke].max() > FAINT or contrast[-2:].min() > 3
             is_data = off_grey(line[None], paper)[0, :stroke].min() > 2 * VIVID
-            has_stubs = (distance(rows[max(0, inset - 4) : inset], paper) > 3).all(axis=0).sum() > 2 * stroke
-            has_stubs &= _is_crossed(rows[max(0, inset - 8 * stroke) : inset], paper)  # or they are ticks
+            stubs = (distance(rows[max(0, inset - 4) : inset], paper) > 3 + noise).all(axis=0)
+            is_long = _is_crossed(rows[max(0, inset - 8 * stroke) : inset], paper, noise)  # or they are ticks
+            has_stubs = is_long and stubs.sum() > 2 * stroke
             # Past a tick's length, a line that runs on across the gap shows that the plot does too.
-            runs_on = inset > 6 * stroke and _is_crossed(rows[:inset], paper)
+            runs_on = inset > 6 * stroke and _is_crossed(rows[:inset], paper, noise)
             insets.append(inset if not runs_on and ((is_axis and not is_data) or not has_stubs) else 0)
     return Box(insets[0], insets[2], crop.shape[1] - insets[1], len(crop) - insets[3])
 
 
-def _is_crossed(rows: Array, paper: Array) -> bool:
+def _is_crossed(rows: Array, paper: Array, noise: int) -> bool:
     """Whether a line or a mark spans all the rows, as a tick and the label that it touches do not."""
     away = distance(rows, paper)
-    spanning = (away > 3).mean(axis=0) > 0.97
-    is_even = (
-        np.ptp(np.percentile(away[:, spanning], [25, 90], axis=0), axis=0) < 20 if spanning.any() else False
-    )
-    return bool(np.any(is_even) or (off_grey(rows, paper)[:, spanning] > VIVID).any())
+    spanning = (away > 3 + noise).mean(axis=0) > 0.97
+    if not spanning.any():
+        return False
+    is_even = np.ptp(np.percentile(away[:, spanning], [25, 90], axis=0), axis=0) < 20
+    return bool(is_even.any() or (off_grey(rows, paper)[:, spanning] > VIVID).all(axis=0).any())
 
 
 def _has_numbers(box: Box, lines: Sequence[Line]) -> bool:
@@ -162,7 +164,8 @@ def _has_ticks(pixels: Array, box: Box, ground: Array) -> bool:
     strip = Box(box.left - 8 * stroke, box.top - 4 * stroke, box.left - 1, box.bottom + 4 * stroke)
     if not (strip := strip.clipped(bounds(pixels))).area:
         return False
-    marks = stretches((distance(pixels[strip.slices], ground) > 60).max(axis=1))
+    is_inked = (distance(pixels[strip.slices], ground) > 60).max(axis=1, keepdims=True)
+    marks = stretches(eroded(dilated(is_inked, 0, 1), 0, 1)[:, 0])  # a faint stroke must not part a digit
     steps = np.diff([(start + end) / 2 for start, end in marks])
     is_even = len(steps) > 1 and np.ptp(steps) <= stroke + 1 and steps.sum() > 0.55 * box.height
     return bool(is_even and max(end - start for start, end in marks) < 7 * stroke)

@@ -10,6 +10,7 @@ from ...refusal import refusal
 
 _HIDDEN_STRETCH = "It hides a stretch of a line, which would have to be invented."
 _MOST_IN_A_CLUSTER = 8
+_MOST_PIECES = 2  # of a line that is not dashed
 _MOST_CUT = 6  # with more markers partly hidden than this, some are likely to be hidden altogether
 _LONGEST_BRIDGE, _LONGEST_CUT = 16, 6  # stroke widths
 _WIDEST_CROSSING = 12  # pixels
@@ -60,6 +61,17 @@ def refuse_if_cut(amount: Array, cover: Array, guess: Array, stroke: int) -> Non
     face = dilated(line, 1) & ~line & (cover + amount > 0.9) & (guess < _SOLID * amount.max())
     labels, _ = components(dilated(face, stroke))
     if np.bincount(labels[face]).max(initial=0) > _LONGEST_CUT * stroke:
+        raise refusal(_HIDDEN_STRETCH)
+
+
+def refuse_if_parted(amount: Array, cover: Array, crossing: Array, stroke: int) -> None:
+    """A line that has no gaps of its own must not end on both sides of its cover."""
+    line = amount > 0.3 * amount.max()
+    whole = dilated(line | (dilated(crossing, 1) & dilated(line, _LONGEST_BRIDGE * stroke)), 1)
+    parts = components(whole)[0] * line
+    joined = components(whole | (cover & dilated(line, _LONGEST_BRIDGE * stroke)))[0] * line
+    apart, together = (int((np.bincount(each[line]) > 3 * stroke**2).sum()) for each in (parts, joined))
+    if together < apart and together <= _MOST_PIECES:
         raise refusal(_HIDDEN_STRETCH)
 
 

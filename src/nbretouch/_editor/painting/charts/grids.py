@@ -1,5 +1,6 @@
 """A plot's pixels without its grid."""
 
+import cv2
 import numpy as np
 
 from nbretouch._imaging.masks import dilated, opened, positions, stretches, within
@@ -13,6 +14,9 @@ from .legends import VEIL
 _OUTLINED = 0.8  # the share of their edges that bars with an outline have it along
 _OTHER_FILL = 25  # levels
 _CLEAR_ROWS = 5
+_ACROSS = 9  # pixels, which hold the whole width of an outline
+_THINNED = 0.7  # of an outline's width
+_OPAQUE = 0.85
 
 
 def without_grid(chart: Chart, plot: Plot, level: bool, upright: bool) -> Array:
@@ -31,8 +35,8 @@ def without_grid(chart: Chart, plot: Plot, level: bool, upright: bool) -> Array:
     most = np.maximum(
         grid.coverage.max(axis=1)[:, None] * grid.rows[:, None], grid.coverage.max(axis=0) * grid.columns
     )
-    if (grid.coverage[lines] < 0.05).mean() > 0.1:  # a dot is darkest where it falls on one pixel
-        most = 1.6 * most
+    if (grid.coverage[lines] < 0.3 * most[lines]).mean() > 0.1:
+        most = 1.6 * most  # a dot is darkest where it falls on one pixel
     most = (
         np.where(grid.rows[:, None] & grid.columns, 2 * most, most)[where] * np.where(framed[where], VEIL, 1)
         + 0.15
@@ -68,9 +72,9 @@ def without_grid(chart: Chart, plot: Plot, level: bool, upright: bool) -> Array:
             stretch.close_over(colour, opacity, chart.noise)
         for stretch in ruled * 2:
             stretch.close_holes(plot.ground, 8 + 2 * chart.noise)
-        if _has_outlined_bars(chart, plot):
+        if width := _outline_width(chart, plot):
             for stretch in ruled:
-                stretch.close_outlines(mixtures.colours[layers.pen], plot.ground, chart.stroke)
+                stretch.close_outlines(mixtures.colours[layers.pen], width, chart.stroke)
     return result
 
 
@@ -86,14 +90,18 @@ def _edges_like_grid(chart: Chart, plot: Plot) -> Array:
     return np.asarray(ring & (own.size > 0 and own.mean() > 0.4))
 
 
-def _has_outlined_bars(chart: Chart, plot: Plot) -> bool:
+def _outline_width(chart: Chart, plot: Plot) -> float:
+    """In pixels. It is 0 unless the plot holds nothing but bars with an outline."""
     assert plot.grid
     layers, crop = chart.layers, within(plot.box, chart.box)
     body = opened(layers.mixtures.amount(*range(len(chart.series)))[crop] > 0.25, 1)
-    pen = dilated(layers.mixtures.amount(layers.pen)[crop] > 0.5, 1)
+    pen = layers.mixtures.amount(layers.pen)[crop]
     ring = dilated(body, 1) & ~body & (plot.grid.coverage == 0)
-    is_outlined = ring.any() and pen[ring].mean() > _OUTLINED
-    return bool(is_outlined) and all(chart.shape(one, plot.box) in ("bars", "") for one in chart.series)
+    is_outlined = ring.any() and dilated(pen > 0.5, 1)[ring].mean() > _OUTLINED
+    if not is_outlined or any(chart.shape(one, plot.box) not in ("bars", "") for one in chart.series):
+        return 0
+    across = [cv2.blur(pen, size) * _ACROSS for size in ((1, _ACROSS), (_ACROSS, 1))]
+    return float(np.median(np.minimum(*across)[ring]))
 
 
 class _Stretch:
@@ -132,10 +140,12 @@ class _Stretch:
         guesses, expected = self.guesses(), opacity * self.coverage
         amounts = np.minimum(share(self.seen, guesses, colour), 1 - (1 - opacity) ** 2 + 0.03)
         misfits = distance(self.seen, mix(guesses, colour, amounts))
-        # Where the line is opaque, an edge that it hides is put in its middle.
+        # Where the line is opaque, an edge that it hides is put in its middle, or else just before it.
+        is_opaque = (expected >= _OPAQUE) & (distance(self.seen, colour) < _OTHER_FILL + 6 * noise)
         depth = np.linspace(0, 1, len(self.rows))[1:-1, None]
         best = (
-            misfits + 20 * np.abs(amounts - expected) + np.stack([depth * 0 + 1, depth, 1 - depth])
+            (misfits + 20 * np.abs(amounts - expected)) * ~is_opaque
+            + np.stack([depth * 0 + 1, depth + 0.02, 1 - depth])
         ).argmin(axis=0)
         # A row that shows through the line settles those behind it.
         shows = (expected < 0.7) & (distance(guesses[1], guesses[2]) > 30)
@@ -159,15 +169,21 @@ class _Stretch:
             self.rows[-1, is_hole],
         )
 
-    def close_outlines(self, pen: Array, ground: Array, stroke: int) -> None:
-        """With a bar on one side and ground on the other, the line hid the outline of the bar's end."""
+    def close_outlines(self, pen: Array, width: float, stroke: int) -> None:
+        """Where the fill changes across the line, the line hid some or all of a bar's outline."""
         around = self.result[self.beside]
-        is_end = (distance(around[[0, -1]], ground) < _OTHER_FILL / 2).sum(axis=0) == 1
+        to_pen = distance(around, pen)
+        fills = np.minimum(to_pen[0], to_pen[-1])
+        ink = sum(
+            (1 - each / np.maximum(fills, 1)).clip(0).sum(axis=0)
+            for each in (to_pen, distance(self.rows[1:-1], pen))
+        )
+        is_end = (fills > 2 * _OTHER_FILL) & (ink < _THINNED * width)
         is_end &= distance(around[0], around[-1]) > _OTHER_FILL
-        is_end &= (distance(around, pen) > 2 * _OTHER_FILL).all(axis=0)  # no outline shows close by
-        is_end &= (distance(around[_CLEAR_ROWS - 2 : _CLEAR_ROWS + 2], ground) > _OTHER_FILL).any(axis=0)
+        for side in (around[: _CLEAR_ROWS - 1], around[:_CLEAR_ROWS:-1]):  # it changes nowhere else
+            is_end &= (distance(side, side[0]) < _OTHER_FILL).all(axis=0)
         ends = opened(np.tile(is_end, (3, 1)), 2 * stroke, 0)
-        is_side = (distance(around, pen) < 2 * _OTHER_FILL).mean(axis=0) > 0.3
+        is_side = (to_pen < 2 * _OTHER_FILL).mean(axis=0) > 0.3
         ends = (ends | (dilated(ends, stroke, 0) & is_side))[1] & self.is_bare
         self.rows[1:-1, ends] = rounded(mix(self.rows[1:-1, ends], pen, self.strengths[:, None]))
 

@@ -50,6 +50,7 @@ def under_legend(chart: Chart, legend: Legend) -> tuple[Array, Array, Array]:
     shows = (is_vivid & ~swatches) | is_grey_mark
     if chart.noise:  # seen through the frame, what is left of compression looks five times as strong
         shows = without_specks(shows & ~dilated(swatches | frame, 2), 3 * stroke**2)
+        shows |= without_specks(is_grey_mark & ~dilated(writing, 1), 3 * stroke)
     if chart.plots:
         shows &= chart.mask(chart.panels)[own]
     if shows.sum() < stroke and is_grey(face, ground):
@@ -115,12 +116,13 @@ def _with_axes(chart: Chart, box: Box) -> Array:
 def _refuse_if_opaque(chart: Chart, legend: Legend, seen: Array, bare: Array) -> None:
     """Nothing shows through the frame. That is no proof that nothing is there, if data runs up to it."""
     is_unsure = bool(chart.noise) and not legend.is_framed  # on a JPEG a frame can be missed
-    ring = chart.mask([legend.box.grown(1 + 4 * chart.stroke * is_unsure)]) & chart.data_area
+    ring = chart.mask([legend.box.grown(1 + 2 * chart.stroke * is_unsure)]) & chart.data_area
     mixtures = chart.layers.mixtures
     touching = (mixtures.weights[mixtures.rows[ring], : len(chart.series)].sum(axis=1) > 0.3).sum()
     ruled = (distance(bare, legend.face) > 15)[4:-4, 4:-4]
-    grid_shows = ruled.any() and np.median(distance(seen[4:-4, 4:-4][ruled], legend.face)) >= 2 > chart.noise
-    if (legend.is_framed or is_unsure) and touching >= chart.stroke and not grid_shows:
+    grid_shows = ruled.any() and np.median(distance(seen[4:-4, 4:-4][ruled], legend.face)) >= 2
+    is_clear = grid_shows and not chart.noise  # compression wipes out a thin line behind the frame
+    if (legend.is_framed or is_unsure) and touching >= chart.stroke and not is_clear:
         raise refusal(_HIDDEN_DATA)
 
 

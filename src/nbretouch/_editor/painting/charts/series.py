@@ -13,7 +13,7 @@ from nbretouch._vision.charts import Chart, Series
 from nbretouch._vision.charts.series import TRANSLUCENT
 
 from ...refusal import refusal
-from .bridging import completed, is_unbroken, refuse_if_cut
+from .bridging import completed, is_unbroken, refuse_if_cut, refuse_if_parted
 
 _SHARED_OUTLINES = "The outlines of that series cannot be told from those of the others."
 _FAINT_FILL = 0.4  # an opacity under which so much ground shows that it passes for an outline
@@ -38,7 +38,7 @@ def without_series(chart: Chart, series: Series, panel: Box) -> Array:
     rest = sum(others.values(), np.zeros_like(own))
     shape = chart.shape(series, panel)
     is_solid = shape in ("bars", "areas")
-    if chart.is_pie:
+    if chart.is_pie or (shape == "areas" and not chart.plots):
         raise refusal(
             "The other slices would have to be resized, which would change the data.",
             "Highlight one instead.",
@@ -50,7 +50,7 @@ def without_series(chart: Chart, series: Series, panel: Box) -> Array:
     if is_solid and series.opacity > TRANSLUCENT:
         _refuse_if_stacked(chart, own > 0.9, (rest > 0.9) & allowed)
     is_odd = (mixtures.weights.sum(axis=1) == 0)[rows] & dilated(touched, 1) & allowed
-    if opened(is_odd, 1).sum() > 4 * stroke**2:
+    if opened(is_odd, 1).sum() > 4 * stroke**2 or chart.has_muddy_overlaps:
         raise refusal("The series overlaps too many others to be taken out of them.")
 
     shared = eroded(eroded(dilated((own > 0.1) & (rest > 0.1), stroke), stroke), stroke + 1)
@@ -198,20 +198,22 @@ def _uncovered(
             edge = dilated(thin > 0.08, 1)
             return np.where(edge, completed(result, edge, shape, chart.stroke), result)
         meetings = components(dilated(own > _HIDING - 0.1, 1) & (theirs > 0.5))[1]
-        if series.opacity > _HIDING and shape != "bars" and len(meetings) > 2 * _MOST_MEETINGS:
+        is_piled = chart.noise and (opened(own > 0.85, chart.stroke) & dilated(theirs > 0.4, 2)).any()
+        is_crowded = series.opacity > _HIDING and len(meetings) > 2 * _MOST_MEETINGS
+        if shape != "bars" and (is_crowded or (is_piled and shape == "points")):
             raise refusal("It lies over so many other marks that some of them would be missing.")
         return result
     if shape in ("bars", "areas") and chart.shape(series, panel) in ("bars", "areas"):
         return theirs
     hole = gone & ~eroded(dilated(veil, 1) & (own < 0.5), 1)
-    if shape == "line" and _is_listed_before(series, other):
-        rest = chart.layers.mixtures.amount(*(one.index for one in chart.series if one is not series))
-        crossing = ((rest > 0.5) | ~chart.data_area)[within(panel, chart.box)]
-        if is_unbroken(theirs, hole, crossing):
-            return result  # it was drawn over this one, so none of it is hidden
+    rest = chart.layers.mixtures.amount(*(one.index for one in chart.series if one not in (series, other)))
+    crossing = ((rest > 0.5) | ~chart.data_area)[within(panel, chart.box)]
+    if shape == "line" and _is_listed_before(series, other) and is_unbroken(theirs, hole, crossing):
+        return result  # it was drawn over this one, so none of it is hidden
     guess = completed(result, hole, shape, chart.stroke)
     if shape == "line":
         refuse_if_cut(theirs, own, guess, chart.stroke)
+        refuse_if_parted(np.maximum(theirs, guess), own > 0.5, crossing, chart.stroke)
     room = 1 if chart.shape(series, panel) == "points" else theirs + own + (own < _TRACE)
     return np.where(hole, np.clip(guess, theirs, room), result)
 
