@@ -98,7 +98,7 @@ def _surface_colours(small: Array) -> list[Array]:
     return colours[:_MOST_SURFACES]
 
 
-def _is_surface(pixels: Array, colours: list[Array], tolerance: int) -> Array:
+def _is_surface(pixels: Array, colours: list[Array], tolerance: float) -> Array:
     mask = np.zeros(pixels.shape[:2], bool)
     for colour in colours:
         mask |= close_to(pixels, colour, tolerance)

@@ -21,7 +21,7 @@ def stroke_width(pixels: Array) -> int:
 def without_specks(mask: Array, least: int) -> Array:
     """Only the parts that have that many pixels."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(as_bytes(mask))
-    return np.asarray(mask & (stats[:, cv2.CC_STAT_AREA] >= least).take(labels))
+    return np.asarray(mask & (stats[:, cv2.CC_STAT_AREA] >= least).take(np.asarray(labels, np.int32)))
 
 
 def commonest(colours: Array) -> Array:

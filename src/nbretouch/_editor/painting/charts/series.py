@@ -139,7 +139,7 @@ def _refuse_if_smeared(own: Array, theirs: Array, shape: str, stroke: int) -> No
     markers = [opened(amount > 0.3, stroke) for amount in (own, theirs)]
     if shape == "line":
         is_long = any(max(box.size) > _LONGEST_MEETING * stroke for box in meetings)
-        is_mixed = is_long or (dilated(markers[0], 2) & markers[1]).any()
+        is_mixed = is_long or bool((dilated(markers[0], 2) & markers[1]).any())
     else:
         is_mixed = shape == "points" and len(meetings) > _MOST_MEETINGS
     if is_mixed:

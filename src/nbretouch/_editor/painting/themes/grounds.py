@@ -5,6 +5,7 @@ import numpy as np
 
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.masks import (
+    as_bytes,
     dilated,
     extent,
     outline_box,
@@ -64,7 +65,8 @@ def _is_wallpaper(sample: Array, photographs: Array, colour: Array) -> bool:
 
 def _has_hue(pixels: Array, colour: Array) -> Array:
     hues, strengths, _ = cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2HSV))
-    return np.asarray((hue_gap(2 * np.arange(256), hue_of(colour)) < 15).take(hues) & (strengths > 15))
+    is_own = as_bytes(hue_gap(2 * np.arange(256), hue_of(colour)) < 15)
+    return np.asarray(cv2.LUT(hues, is_own).view(bool) & (strengths > 15))
 
 
 def _washed_out(pixels: Array, box: Box) -> Array:
