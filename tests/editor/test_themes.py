@@ -154,3 +154,61 @@ def test_the_brand_is_the_logos_colour_and_a_cool_grey_page_is_no_tint_of_it(dra
     edited = edit_picture(source, ["change the brand colour to green"]).image.convert("RGB")
     assert edited.getpixel((40, 30)) == pytest.approx((0, 128, 0), abs=2)
     assert [edited.getpixel(spot) for spot in ((600, 300), (1050, 430))] == [(245, 247, 251), (255, 51, 17)]
+
+
+def box_at(left, top, width, height, more=""):
+    return f"position:absolute; left:{left}px; top:{top}px; width:{width}px; height:{height}px; {more}"
+
+
+def picture_at(*place):
+    return f'<img style="{box_at(*place)}" src="{photograph()}">'
+
+
+def test_a_photograph_under_a_portrait_and_a_banner_stays_whole_and_its_card_darkens(draw):
+    source = draw(f"""
+        <div style="{box_at(0, 0, 640, 60, "background:linear-gradient(90deg, #0c2646, #2a5788)")}"></div>
+        {picture_at(200, 40, 200, 70, "object-fit:none; object-position:bottom")}
+        {picture_at(260, 75, 80, 80, "border-radius:50%; border:2px solid #fff")}""")
+    before, after = np.asarray(source.convert("RGB")), darkened(source)
+    for part in (np.s_[84:146, 404:796], np.s_[200:290, 570:640]):
+        assert np.array_equal(before[part], after[part])
+    assert after[230:300, 410:500].max() < 60
+
+
+def test_no_white_is_left_in_the_corners_around_a_cut_out_picture(draw):
+    corners = ["15 0", "85 0", "85 20", "100 20", "100 80", "85 80", "85 100", "15 100", "15 80", "0 80", "0 20", "15 20"]
+    shape = ", ".join(f"{corner.replace(' ', '% ')}%" for corner in corners)
+    look = f"object-fit:none; object-position:right; clip-path:polygon({shape})"
+    source = draw(picture_at(200, 30, 160, 180, look))
+    before, after = np.asarray(source.convert("RGB")), darkened(source)
+    assert after[before.min(axis=2) == 255].max() < 60
+    assert np.array_equal(before[140:340, 410:710], after[140:340, 410:710])
+
+
+def test_a_thing_photographed_on_a_pale_backdrop_keeps_it(draw):
+    look = "object-fit:none; object-position:right; border-radius:40% 10%"
+    source = draw(f"""
+        <div style="{box_at(200, 30, 180, 180, "background:#ffc2c7")}"></div>
+        {picture_at(250, 100, 80, 50, look)}""")
+    part = np.s_[64:416, 404:756]
+    assert np.array_equal(darkened(source)[part], np.asarray(source.convert("RGB"))[part])
+
+
+def test_a_button_on_a_photograph_has_the_brands_colour(draw):
+    look = "background:#f4623a; color:#fff; text-align:center; line-height:30px"
+    source = draw(f"""
+        <img style="position:absolute; inset:0; width:100%; height:100%" src="{photograph()}">
+        <div style="{box_at(260, 100, 120, 30, look)}">Find out</div>""")
+    edited = edit_picture(source, ["change the brand colour to green"]).image
+    assert edited.getpixel((530, 210))[:3] == pytest.approx((0, 128, 0), abs=4)
+    assert edited.crop((0, 0, 1280, 190)).tobytes() == source.crop((0, 0, 1280, 190)).tobytes()
+
+
+def test_a_gradient_of_two_hues_changes_whole_and_a_cards_button_is_no_background(draw):
+    source = draw(f"""
+        <div style="position:absolute; inset:0; background:linear-gradient(#ee0979, #ff6a00)"></div>
+        <div style="{box_at(220, 60, 200, 120, "background:#fff")}"></div>
+        <div style="{box_at(260, 100, 120, 30, "background:#ff6a00")}"></div>""")
+    edited = np.asarray(edit_picture(source, ["make the orange background blue"]).image.convert("RGB"))
+    assert (edited[:, 100, 2].astype(int) - edited[:, 100, 0]).min() > 100
+    assert edited[230, 640].tolist() == [255, 106, 0]

@@ -20,6 +20,7 @@ from nbretouch._imaging.masks import (
     opened,
     outline_box,
     outlines,
+    rims,
 )
 from nbretouch._imaging.pixels import Array, bounds
 from nbretouch._imaging.shades import close_to, distance, luma, median_colour, rounded, saturation
@@ -32,8 +33,8 @@ from ..language.clauses import Step
 from ..page import Page
 from ..painting.exchange import VIVID, exchange
 from ..painting.mattes import border_of
-from ..painting.palette import hue_gap, hue_of, read_palette, rehued
-from ..painting.photographs import find_photographs, unit_of
+from ..painting.palette import hue_gap, hue_of, in_one_hue, read_palette, rehued
+from ..painting.photographs import buttons_on, find_photographs, unit_of
 from ..refusal import refusal
 from .charts import paint_series, scene_to_repaint
 from .things import is_photograph, swap_in_photograph
@@ -42,6 +43,8 @@ _SOLID_NOUNS = ("bar", "column", "slice", "wedge", "area", "shape")
 _SHAPE_NOUNS = (*_SOLID_NOUNS, *THIN_NOUNS, "dot", "point", "marker", "series")
 _LEAST_BRAND = 0.0006  # of the page; a colour that covers less is only that of some icon
 _INK = 120  # the brightest channel of a colour that ordinary text can have
+_DARK_GROUND = 0.3  # of the page; a dark colour that covers more is its ground, and not its brand
+_SMALLEST_CARD = 5  # units a side
 _SAME_FAMILY = 17  # degrees of hue
 
 
@@ -152,6 +155,7 @@ def _like(source: Array, palette: list[tuple[int, int, int]], named: Colour) -> 
 def _swap(page: Page, source: Array, area: Box, named: Colour | None, colour: Colour, noun: str) -> str:
     unit = unit_of(page.pixels)
     allowed = ~find_photographs(source, unit)
+    allowed |= buttons_on(source, ~allowed, unit)
     if page.region is not None:
         allowed &= page.region[area.slices]
     palette = read_palette(source, eroded(allowed, 3))
@@ -160,7 +164,7 @@ def _swap(page: Page, source: Array, area: Box, named: Colour | None, colour: Co
     if noun == "brand" and not named:
         sample, is_free = np.ascontiguousarray(source[::2, ::2]), allowed[::2, ::2]
         chosen = [each for each in vivid if (close_to(sample, each, 45) & is_free).mean() > _LEAST_BRAND]
-    if not chosen or allowed.mean() < 0.02:
+    if not chosen or (allowed.mean() < 0.02 and noun != "brand"):
         if named:
             raise refusal("That colour belongs to a photograph, and only flat colours can be swapped.")
         raise refusal(
@@ -181,6 +185,8 @@ def _swap(page: Page, source: Array, area: Box, named: Colour | None, colour: Co
             family = [*main, *family]
     if not noun.startswith(_SHAPE_NOUNS) and page.region is None and not allowed.all():
         allowed |= _buttons_across(close_to(source, family[0], 50), allowed, unit)
+    if noun in ("brand", "background") and saturation(family[0]) > VIVID:
+        source = in_one_hue(source, family[0], allowed, unit)
     if noun == "background":
         allowed &= _grounds(source, family, allowed, unit)
     exchange(page, source, area, family, colour, allowed)
@@ -206,6 +212,8 @@ def _brand_colour(source: Array, vivid: list[Array], allowed: Array) -> Array:
     def presence(colour: Array) -> float:
         own = close_to(small, colour, 30) & allowed[::step, ::step]
         own = opened(own, 2) if colour.max() < _INK else own  # body text is often a dark blue
+        if colour.max() < _INK and own.mean() > _DARK_GROUND:
+            return 0
         cells = cv2.resize(own.astype(np.float32), (12, 12), interpolation=cv2.INTER_AREA)
         votes = np.where(cells > 0.002, cells**0.4, 0)
         return float((votes.sum() + 3 * votes[0, :3].max()) * min(saturation(colour), 150))
@@ -253,7 +261,7 @@ def _of_others(source: Array, colour: Array, vivid: list[Array]) -> Array:
 
 
 def _grounds(source: Array, family: list[Array], allowed: Array, unit: int) -> Array:
-    """The large stretches of a colour, with all that is on them."""
+    """The large stretches of a colour, with what is written on them, but not what is on their cards."""
     own = (
         close_to(source, family[0], 8)
         if saturation(family[0]) <= VIVID
@@ -262,8 +270,12 @@ def _grounds(source: Array, family: list[Array], allowed: Array, unit: int) -> A
     large = [shape for shape in outlines(own) if outline_box(shape).area > 0.04 * own.size]
     if not large:
         raise refusal("No background has that colour.")
-    is_large = filled(large, bounds(source))
-    return np.asarray(dilated(is_large, 3))
+    cards = [
+        hole
+        for hole in rims(own, _SMALLEST_CARD * unit)[1]
+        if cv2.contourArea(hole) > 0.9 * (box := outline_box(hole)).area and own[box.slices].mean() < 0.5
+    ]
+    return dilated(filled(large, bounds(source)) & ~filled(cards, bounds(source)), 3)
 
 
 def _likeliest(source: Array, options: list[Array], noun: str, named: Colour | None) -> Array:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from nbretouch._imaging.colours import Rgb, rgb_of
-from nbretouch._imaging.masks import as_bytes, dilated, eroded, extent, positions
+from nbretouch._imaging.masks import as_bytes, dilated, eroded, extent, labelled, opened, positions
 from nbretouch._imaging.pixels import Array, bounds
 from nbretouch._imaging.shades import (
     LUMA,
@@ -13,10 +13,12 @@ from nbretouch._imaging.shades import (
     luma,
     median_colour,
     mix,
+    peak,
     rounded,
     saturation,
     share,
 )
+from nbretouch._vision.charts.colours import without_specks
 
 from .repaint import farthest_neighbour
 
@@ -24,6 +26,7 @@ _HUE_SLACK = 13  # degrees by which the tints and shades of one colour differ
 _WHOLE = 100  # stands for all of a colour, in amounts that are kept as bytes
 _FEWEST_IN_A_LINE = 30  # pixels
 _RIPPLE = 5  # levels of brightness that JPEG leaves around a stroke
+_STEEPEST = 8  # levels between neighbours in a gradient
 _COOL_GREY = 2  # levels: the palest greys of a page often lean further towards its brand than the rest
 _PURITY = 0.68  # of the colour's own saturation; slate grey has less of blue's
 
@@ -132,6 +135,29 @@ def rehued(pixels: Array, family: list[Array], new: Array, allowed: Array, noise
     drawn = np.where((is_grey & is_own_hue & (along > 0))[:, None], faint, target[rim])
     target[rim] = rounded(np.where(is_blend[:, None], seen + part[:, None] * (exchanged - mine), drawn))
     return result, own
+
+
+def in_one_hue(pixels: Array, colour: Array, allowed: Array, unit: int) -> Array:
+    """Gradients that run from the colour into other hues keep to its own, or half of each would change."""
+    step = max(1, unit // 4)
+    small = np.ascontiguousarray(pixels[::step, ::step])
+    hues, strengths, _ = cv2.split(cv2.cvtColor(small, cv2.COLOR_RGB2HSV))
+    slopes = peak(cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)))
+    labels, count = labelled(opened((slopes < _STEEPEST) & (strengths > 100) & allowed[::step, ::step], 1))
+    is_far = cv2.LUT(hues, as_bytes(hue_gap(2 * np.arange(256), hue_of(colour)) > _HUE_SLACK)).view(bool)
+    near, far = (np.bincount(labels[each], minlength=count) * step**2 for each in (~is_far, is_far))
+    is_mixed = np.minimum(near, far) > 4 * unit**2
+    is_mixed[0] = False
+    if not is_mixed.any():
+        return pixels
+    field = eroded(dilated(is_mixed.take(labels), unit // step + 2), unit // step)  # with the writing on it
+    field = ~without_specks(~field, (6 * unit // step) ** 2)
+    where = positions(field.repeat(step, 0).repeat(step, 1)[bounds(pixels).slices] & allowed)
+    seen, result = pixels[where], pixels.copy()
+    result[where] = rounded(
+        luma(seen)[:, None] + np.outer(saturation(seen) / saturation(colour), chroma(colour))
+    )
+    return result
 
 
 def _members(pixels: Array, family: list[Array], noise: int) -> Array:

@@ -28,15 +28,21 @@ from nbretouch._vision.charts.colours import along
 PALE = 175  # a colour whose channels are all above this can be a light ground
 _TINTED, _SMALLEST_PIE = 30, 9  # levels from grey, and units across
 _TEXTURED = 2.5  # levels between neighbours inside a photographed thing; a letter is flat
-_PAGE_RIPPLE = 22  # levels by which JPEG disturbs the page beside a picture
+_PAGE_RIPPLE, _PAGE_SHADE = (
+    22,
+    10,
+)  # levels by which JPEG, or else a shadow, disturbs the page beside a picture
 
 
-def kept_areas(pixels: Array, photographs: Array, unit: int) -> tuple[Array, list[Box]]:
+def kept_areas(pixels: Array, photographs: Array, unit: int, is_lossy: bool) -> tuple[Array, list[Box]]:
     """A mask of them with whatever is written on them, and the boxes of those that may be buttons."""
     lowest = reduce(cv2.min, cv2.split(pixels))
     pale = lowest[::8, ::8][lowest[::8, ::8] > PALE]
-    strong = lowest < min(PALE, np.percentile(pale, 25) - 80 if len(pale) else PALE)  # a shadow is not
-    kept = _without_page(pixels, photographs, unit)
+    has_pale_ground = len(pale) > 0.05 * lowest[::8, ::8].size
+    strong = lowest < (
+        min(PALE, np.percentile(pale, 25) - 80) if has_pale_ground else PALE
+    )  # a shadow is not
+    kept = _without_page(pixels, photographs, unit, _PAGE_RIPPLE if is_lossy else _PAGE_SHADE)
     buttons = []
     # Hairlines are cut first, so that bars are not tied to their axes nor buttons to a border.
     bodies = _sealed(dilated(eroded(strong, max(1, unit // 6)), max(1, unit // 6)), unit)
@@ -46,7 +52,7 @@ def kept_areas(pixels: Array, photographs: Array, unit: int) -> tuple[Array, lis
         holes[labels[hole[0, 0, 1], hole[0, 0, 0]]].append(hole)
     for shape in shapes:
         box = outline_box(shape)
-        if min(box.size) < 1.6 * unit:
+        if min(box.size) < 1.6 * unit or kept[box.slices].all():
             continue
         body, own = filled([shape], box), holes[labels[shape[0, 0, 1], shape[0, 0, 0]]]
         surfaces = [hole for hole in own if _is_surface(hole, pixels, unit)]
@@ -101,13 +107,13 @@ def _vividness(pixels: Array) -> Array:
     return cv2.subtract(reduce(cv2.max, channels), reduce(cv2.min, channels))
 
 
-def _without_page(pixels: Array, photographs: Array, unit: int) -> Array:
+def _without_page(pixels: Array, photographs: Array, unit: int, tolerance: int) -> Array:
     """Slivers of the page that were taken in with a photograph would be left as a halo."""
     if not photographs.any() or photographs.all():
         return photographs
     area = extent(photographs).grown(4).clipped(bounds(pixels)).slices
     crop, own = np.ascontiguousarray(pixels[area]), photographs[area]
-    like = own & close_to(crop, median_colour(crop[dilated(own, 3) & ~own]), _PAGE_RIPPLE)
+    like = own & close_to(crop, median_colour(crop[dilated(own, 3) & ~own]), tolerance)
     thin = like & ~dilated(opened(like, round(1.5 * unit)), unit)
     gutters = opened(thin, 4 * unit, 0) | opened(thin, 0, 4 * unit)
     labels = cv2.connectedComponents(as_bytes(gutters))[1]

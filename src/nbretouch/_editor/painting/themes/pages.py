@@ -43,8 +43,8 @@ def switched_page(pixels: Array, to_dark: bool, unit: int) -> tuple[Array, float
 def _darkened(
     pixels: Array, photographs: Array, curve_of: Callable[[Array], Array], unit: int
 ) -> tuple[Array, float]:
-    kept, buttons = kept_areas(pixels, photographs, unit)
     is_lossy = bool(jpeg_noise(pixels))
+    kept, buttons = kept_areas(pixels, photographs, unit, is_lossy)
     pixels = without_shadows(pixels, kept, unit)
     lightness = lightness_of(cv2.split(pixels[::4, ::4]))[~kept[::4, ::4]]
     if is_lossy:  # greys that only noise sets apart must stay together, or it would show as blotches
