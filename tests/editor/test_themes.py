@@ -176,7 +176,20 @@ def test_a_photograph_under_a_portrait_and_a_banner_stays_whole_and_its_card_dar
 
 
 def test_no_white_is_left_in_the_corners_around_a_cut_out_picture(draw):
-    corners = ["15 0", "85 0", "85 20", "100 20", "100 80", "85 80", "85 100", "15 100", "15 80", "0 80", "0 20", "15 20"]
+    corners = [
+        "15 0",
+        "85 0",
+        "85 20",
+        "100 20",
+        "100 80",
+        "85 80",
+        "85 100",
+        "15 100",
+        "15 80",
+        "0 80",
+        "0 20",
+        "15 20",
+    ]
     shape = ", ".join(f"{corner.replace(' ', '% ')}%" for corner in corners)
     look = f"object-fit:none; object-position:right; clip-path:polygon({shape})"
     source = draw(picture_at(200, 30, 160, 180, look))

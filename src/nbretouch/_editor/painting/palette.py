@@ -152,7 +152,11 @@ def in_one_hue(pixels: Array, colour: Array, allowed: Array, unit: int) -> Array
         return pixels
     field = eroded(dilated(is_mixed.take(labels), unit // step + 2), unit // step)  # with the writing on it
     field = ~without_specks(~field, (6 * unit // step) ** 2)
-    where = positions(field.repeat(step, 0).repeat(step, 1)[bounds(pixels).slices] & allowed)
+    field = field.repeat(step, 0).repeat(step, 1)[bounds(pixels).slices]
+    # Writing in a hue that the gradient does not have keeps it.
+    passed = np.bincount(hues[is_mixed.take(labels)], minlength=256) > unit
+    all_hues = cv2.extractChannel(cv2.cvtColor(pixels, cv2.COLOR_RGB2HSV), 0)
+    where = positions(field & allowed & cv2.LUT(all_hues, as_bytes(dilated(passed[None], 3, 0))).view(bool))
     seen, result = pixels[where], pixels.copy()
     result[where] = rounded(
         luma(seen)[:, None] + np.outer(saturation(seen) / saturation(colour), chroma(colour))
