@@ -10,7 +10,7 @@ from nbretouch._vision.query.nouns import FIELDS
 from nbretouch._vision.query.targets import Query, Target
 from nbretouch._vision.scene.holders import is_drawing, is_noun
 from nbretouch._vision.scene.items import is_entry
-from nbretouch._vision.scene.nodes import Node, Text, in_order
+from nbretouch._vision.scene.nodes import Node, Surface, Text, in_order
 from nbretouch._vision.scene.selecting import Selected
 from nbretouch._vision.scene.stacks import is_same, lists_in, row_of
 
@@ -100,7 +100,17 @@ def _aimed_at_each(page: Page, step: Step) -> Step:
         return replace(step, target=replace(target, members=tuple(members)))
     if step.other and step.operation.name in ("move", "swap places"):
         step = replace(step, other=_aimed_at_field(page, replace(step, target=step.other)).target)
-    return _aimed_at_item(page, _aimed_at_field(page, _aimed_at_column(page, step)))
+    for aim in (_aimed_at_column, _aimed_at_field, _aimed_at_item, _aimed_at_section):
+        step = aim(page, step)
+    return step
+
+
+def _aimed_at_section(page: Page, step: Step) -> Step:
+    """What follows a post or a section moves up when it goes."""
+    may_be = any(query.kind == "post" or query.noun == "section" for query in step.target.readings)
+    found = _found(page, step.target) if may_be and step.operation.name == "remove" else None
+    is_loose = found and found.node.kind == "row" and not isinstance(found.node, Surface)
+    return replace(step, target=_with(step.target, found.query, part="whole")) if found and is_loose else step
 
 
 def _aimed_at_column(page: Page, step: Step) -> Step:
@@ -203,7 +213,8 @@ def _holder(page: Page, target: Target) -> tuple[Target, Node] | None:
         own = [
             each
             for each in node.texts
-            if len(each.text) > 2 and not any(is_drawing(page.scene, it) for it in each.ancestors())
+            if (len(each.text) > 3 or is_same(each, text))
+            and not any(is_drawing(page.scene, it) for it in each.ancestors())
         ]
         own = [each for each in own if each.parent is text.parent]
         if own and is_same(in_order(own)[0], text) and ('"' not in target.phrase or node.kind == "row"):

@@ -11,6 +11,7 @@ from nbretouch._core.reports import Notice
 from nbretouch._core.trace import Trace
 from nbretouch._imaging.pixels import Array, Pixels
 
+from .actions.keep import keep
 from .aiming import action_for, aimed
 from .language.clauses import Step
 from .language.grammar import parse
@@ -41,6 +42,9 @@ def edit_picture(
         raise refusal("The region is empty.")
     page = Page(pixels, region, references)
     done = []
+    for step in (step for step in steps if step.operation.name == "keep"):
+        keep(page, step)
+    steps = [step for step in steps if step.operation.name != "keep"]
     for step in steps:
         parts = aimed(page, step)
         done += [_carry_out(page, part, is_last=step is steps[-1] and part is parts[-1]) for part in parts]

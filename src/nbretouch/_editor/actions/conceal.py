@@ -26,7 +26,7 @@ _DARK_GROUND = 70
 _INK_STEP = 40
 _SPACE = 0.22  # of the text's height: a narrower gap is within a word
 _MOST_REREADINGS = 3
-_PARTS_OF_A_PAGE = ("control", "panel", "row", "bar", "icon", "image", "rule")
+_PARTS_OF_A_PAGE = ("control", "panel", "post", "row", "bar", "icon", "image", "rule")
 _DATA_NAMES = {"secret": "secrets", "personal": "personal data or secrets", "e-mail": "e-mail addresses"}
 _DATA_NAMES |= {"IP address": "IP addresses"}
 _DATA_NAMES |= dict.fromkeys(("credential", "key", "token", "password"), "keys, tokens or passwords")
@@ -34,7 +34,7 @@ _DATA_NAMES |= dict.fromkeys(("credential", "key", "token", "password"), "keys, 
 
 def hide(page: Page, step: Step) -> str:
     target = step.target
-    if step.option == "hide" and target.kind in _PARTS_OF_A_PAGE and not step.colour:
+    if step.option == "hide" and not step.colour and _kind_meant(page, target) in _PARTS_OF_A_PAGE:
         from .remove import remove  # to a designer, a hidden button is a missing one
 
         return remove(page, replace(step, option="leaving"))
@@ -49,6 +49,12 @@ def hide(page: Page, step: Step) -> str:
     if step.option.startswith("anonymi") and target.kind in ("this", "picture") and page.region is None:
         target = Target(target.phrase, (Query("data", noun="personal"),))
     return f"covered {counted(_conceal(page, target, cover), 'area')}"
+
+
+def _kind_meant(page: Page, target: Target) -> str:
+    may_be_part = not target.data and any(query.kind in _PARTS_OF_A_PAGE for query in target.readings)
+    found = page.search().candidates(target.drawn) if may_be_part else []
+    return found[0].query.kind if found else target.members[0].kind if target.members else target.kind
 
 
 def blur(page: Page, step: Step) -> str:
@@ -67,8 +73,8 @@ def blur(page: Page, step: Step) -> str:
 def _conceal(page: Page, target: Target, paint: Callable[[Box], None]) -> int:
     """Paints over every place, and reads the result until the text is gone. Returns the count."""
     boxes = _boxes(page, target)
+    worded = [each for each in (target, *target.members) if _is_any_text(page, each)]
     _paint_over(page, boxes, paint)
-    worded = [each for each in (target, *target.members) if _is_any_text(each)]
     for _ in range(_MOST_REREADINGS if worded else 0):
         page.read_afresh()
         search = page.search(is_generous=True)
@@ -85,12 +91,13 @@ def _conceal(page: Page, target: Target, paint: Callable[[Box], None]) -> int:
     return len(boxes)
 
 
-def _is_any_text(target: Target) -> bool:
+def _is_any_text(page: Page, target: Target) -> bool:
     """Whether the phrase means some text wherever it appears."""
     is_chosen = any(query.pick is not None or query.is_placed for query in target.readings)
-    return not (is_chosen or target.data or target.kind == "column") and any(
-        query.text for query in target.readings
-    )
+    if is_chosen or target.data or target.kind == "column" or not any(it.text for it in target.readings):
+        return False
+    found = page.search(is_generous=True).candidates(target.drawn)
+    return not found or any(each.text and each.node.box.clipped(each.text.box).area for each in found)
 
 
 def _paint_over(page: Page, boxes: Sequence[Box], paint: Callable[[Box], None]) -> None:

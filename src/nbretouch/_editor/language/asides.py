@@ -56,8 +56,20 @@ _SPARING = (
     r"(?: (?:the same|unchanged|alone|as (?:it )?is|intact))?"
     rf"|(?:without|do not|don['’]?t) (?:chang|touch)\w* {_REST}|(?:change |touch )?nothing else"
     r"|(?:keep|preserv|maintain|match)\w* (?:the |its )?(?:same |existing |original )?"
-    r"(?:aspect ratio|proportions|font|style|styling)(?: the same)?|(?:in |with )?(?:the )?same font)"
+    r"(?:aspect ratio|proportions|font|style|styling)(?: the same)?"
+    r"|keep\w* (?:the |its )?(?:(?:text|label|wording|layout|size|shape|position|spacing)(?:,? and |, )?)+"
+    r"(?: (?:the same|unchanged|as (?:it )?is|as they are|readable|legible))(?! \w+ing)|(?:in |with )?(?:the )?same font)"
 )
+_AS_IT_IS = "as (?:it is|they are|is)|the same|unchanged|alone|intact|untouched"
+_KEPT = {
+    f",? (?:(?:but|and|while) )?(?:keep|leav)(?:e|ing)? <a> (?:{_AS_IT_IS})<end>": r" and keep \1 unchanged",
+    ",? (?:(?:but|and) (?:do not|don['’]?t)|without) (?:chang|touch|alter)(?:e|ing)? (the .+?)<end>": (
+        r" and keep \1 unchanged"
+    ),
+    ",? (?:but|and|while) keep(?:ing)? (?:the|its) (text|label|border) (<colour>)<end>": (
+        r" and make its \1 \2"
+    ),
+}
 # A statement about the writer or the thing, which asks for nothing.
 _STATEMENT = (
     r"(?:it|that|this|they|those|we|i|nobody|no one)(?:['’](?:s|re|m)| (?:is|are|am|looks?|feels?|uses?"
@@ -79,6 +91,8 @@ def without_asides(line: str) -> str:
     line = f" {line}"
     for aside in (*_CIRCUMSTANCES, _SPARING):
         line = sub(aside, "", line)
+    for shape, plainer in _KEPT.items():
+        line = sub(f"(?i)(?<=\\S){spelt_out(shape)}", plainer, line)
     return " ".join(sub(_PURPOSE, _unless_it_is_new_text, line).split())
 
 

@@ -23,7 +23,7 @@ _DEGREE = "a (?:little bit|little|bit|touch)|slightly|somewhat|much|a lot|far|wa
 _AMOUNT = rf"(?:by )?(?:\d+(?:\.\d+)? ?(?:%|percent)|{_DEGREE})"
 _COLOUR = "\ue002\\d+\ue003"  # stands in for a colour, as QUOTE does for a quotation
 _GLUE = "\ue004"  # a space at which no form may cut
-_PARTS_OF_A_PAGE = ("control", "panel", "row", "bar", "icon", "image")
+_PARTS_OF_A_PAGE = ("control", "panel", "post", "row", "bar", "icon", "image")
 SLOTS = {
     "target": ".+?",
     "other": ".+?",

@@ -76,7 +76,7 @@ def _literals(words: str, quotations: Quotations) -> Iterator[str]:
         is_introduced = len(member.split()) - len(bare.split()) > 1 and not member.lower().startswith("all")
         if target is None or target.data or target.kind in _NO_TEXT:
             continue
-        if target.kind in ("panel", "row"):
+        if target.kind in ("panel", "post", "row"):
             yield min(
                 (query.text or "" for query in target.readings if query.noun and query.kind != "object"),
                 key=len,

@@ -14,6 +14,13 @@ _TIMES = r"(?P<times>twice|half|\d(?:\.\d+)? ?(?:x|×|times))"
 
 OPERATIONS = (
     Operation(
+        "keep",
+        "Has the whole prompt refused if its other clauses would change or move this.",
+        ("dark mode, but keep the logo as it is",),
+        "keep:keep",
+        ("keep {target} unchanged",),
+    ),
+    Operation(
         "fade the rest",
         "Fades everything but one series or element, or turns the other series grey.",
         ('highlight the "2024" bars and fade the rest', "grey out everything except the red line"),

@@ -10,6 +10,9 @@ TOP_BARS += r"|top (?:menu|nav\w*(?: bar)?)"
 SIDEBARS = "(?:left(?:-hand)? )?side ?(?:bar|nav|menu|panel)(?: menu)?|left(?:-hand)? (?:nav\\w*|menu|panel)"
 PAGERS = "pagination(?: controls| bar| buttons)?|pager|page (?:numbers|links|buttons)"
 BOTTOM_BARS = "footer|(?:bottom|tab) ?(?:bar|nav(?:igation)?(?: ?bar)?)"
+FIGURE_NOUNS = ("number", "value", "figure", "amount", "price", "total", "count", "percentage")
+HEROES = "hero(?: (?:banner|section|area|block|header|band|unit))?|jumbotron|masthead"
+POSTS = "post|comment|review|message|e-?mail|notification|testimonial|article|transaction|order|task"
 BANNERS = "(?:(?:ad|advert|advertising|promo|cookie) )?banner|ad|advert|advertisement"
 # Where a noun is of several kinds, as "bar" and "line" are, the first is tried first.
 NOUNS = {
@@ -19,11 +22,12 @@ NOUNS = {
     "|data|one",
     "legend": "legend",
     "grid": "grid(?: ?line)?",
-    "row": "(?:(?:table|list|header|heading|message) )?row|list (?:item|entry)",
+    "row": "(?:(?:table|list|header|heading|message) )?row|list (?:item|entry)|row of (?:card|product|tile|boxe|stat)s",
     "bar": f"{TOP_BARS}|{BOTTOM_BARS}|{SIDEBARS}|nav(?:igation)?(?: ?bar| menu)?|menu"
-    f"|(?:status |progress )?bar|{BANNERS}|{PAGERS}|breadcrumb(?: trail)?",
+    f"|(?:status |progress )?bar|{HEROES}|{BANNERS}|{PAGERS}|breadcrumb(?: trail)?",
+    "post": POSTS,
     "panel": "card|panel|section|tile|box|container|widget|dialog|modal|popup|banner|alert|notice|toast"
-    "|cell|table|list|chart|block|form|plan|tier|promo",
+    "|cell|table|list|chart|block|form|plan|tier|promo|product|area",
     "icon": "floating (?:action )?button|fab|(?:notification )?dot|icon|logo|avatar"
     "|(?:profile|user) (?:pic|picture|photo|image)|symbol|arrow|chevron|checkbox|radio button"
     "|check ?mark|tick",
@@ -96,7 +100,7 @@ COUNTED = {
     "(?:message|e-?mail|post|comment|review|chat|conversation)(s?)": (r"the message row\1",),
     "(?:record|order|task|notification|person|contact|user|file)(s?)": (r"the list row\1",),
     f"(?:{ITEMS})(s?)": (r"the list row\1", r"the menu item\1"),
-    "product(s?)": (r"the list row\1", r"the card\1"),
+    "product(s?)": (r"the card\1", r"the list row\1"),
 }
 # Words that describe a thing without helping to find it.
 IDLE_WORDS = (

@@ -15,6 +15,7 @@ from .nouns import (
     NOUNS,
     PARTS,
     PICTURE,
+    POSTS,
     RELATIONS,
     SYMBOLS,
     WHOLE,
@@ -141,6 +142,8 @@ def _peel_owner(words: str, reading: Query, quotations: Quotations) -> _Peeled:
             parse_target(found[1], quotations),
             re.sub("^(?:pic|picture|photo)$", "avatar", found[2]),
         )
+        if fullmatch(POSTS, owned):
+            return f"{found[1]} {owned}", reading
         if owned == "name" or fullmatch("the (?:user|person|page|app|site)", found[1]):
             return found[1] if owned == "name" else f"the {owned}", reading
         return (owned, replace(reading, anchor=owner, relation="in")) if owner else None
@@ -166,6 +169,8 @@ def _peel_place(words: str, reading: Query, quotations: Quotations) -> _Peeled:
     if found := fullmatch(f"(.+?) {corner}", words) or fullmatch(f"(the .+?),? {bare_corner}", words):
         return found[1], replace(reading, pick=found[2].lower())
     relations = "|".join(f"(?P<{name}>{pattern})" for name, pattern in RELATIONS.items())
+    if found := fullmatch(f"(?:the )?({POSTS})(s?) (?:by|from) (.+)", words):
+        return found.expand(r"\3 \1\2"), reading
     cuts = f"(?i) (?:(?:just|right|directly) (?!of))?(?:{relations}) "
     *_, cut = None, *(list(re.finditer(cuts, words)) if " " in words else [])
     # In "the border of Cancel" and "all of them", nothing is placed by anything else.

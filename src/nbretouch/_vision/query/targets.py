@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.colours import Colour
 
+from .nouns import FIGURE_NOUNS
+
 
 @dataclass(frozen=True)
 class Query:
@@ -34,6 +36,12 @@ class Query:
     def is_values(self) -> bool:
         """Whether it means what stands under a table's heading, without the heading."""
         return self.kind == "column" and self.part == "label"
+
+    @property
+    def is_described(self) -> bool:
+        """Whether its words say what a thing is about, as in "the monthly sales card", and need not be exact."""
+        is_holder = self.kind in ("panel", "row", "post", "control", "column") or self.noun in FIGURE_NOUNS
+        return is_holder and bool(self.text and self.text[1:].islower())
 
     @property
     def is_placed(self) -> bool:

@@ -21,6 +21,7 @@ _LONGEST_HEADING = 5  # words
 _ALIKE = 1.45  # the most by which the font sizes of headings seem to differ
 _FILLED = 0.6  # the share of the headings that a row has something under
 _WIDEST_LEADING = 6  # units between two rows
+_LEADING = 1.3  # units between the lines of one cell
 _UNEVEN = 1.8  # times the widest gap between rows so far
 _GUTTER = 0.7  # units; a narrower gap is between words
 _EDGE_STEP = 5
@@ -233,7 +234,12 @@ def _lines_under(headings: list[Text], below: list[Text], unit: int) -> list[lis
         filled = len({each[0] for each in under if each})
         apart = box.top - last.bottom
         is_far = apart > _WIDEST_LEADING * unit or (len(lines) > 1 and apart > _UNEVEN * widest + unit)
-        if is_far or max(map(len, under)) > 1 or filled < max(2, _FILLED * len(heads)):
+        is_sparse = filled < max(2, _FILLED * len(heads))
+        if lines and is_sparse and max(map(len, under)) == 1 and apart < min(_LEADING * unit, 0.8 * widest):
+            lines[-1] += band
+            last = box
+            continue
+        if is_far or max(map(len, under)) > 1 or is_sparse:
             break
         if any(_is_paged(text) for text in band):
             break

@@ -46,6 +46,11 @@ def headings_among(texts: Sequence[Text]) -> list[Text]:
     return list(filter(is_heading, texts))
 
 
+def is_as_strong(text: Text, other: Text) -> bool:
+    """Whether its strokes are about as thick, or thicker."""
+    return _BOLDER * _stroke(text) > _stroke(other)
+
+
 def _is_lettered(text: Text) -> bool:
     """Lit windows and the like are read as letters too, but little of their box is of one ink."""
     return text.box.width > _LEAST_INKED * text.rough_box.width

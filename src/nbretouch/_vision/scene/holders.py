@@ -1,12 +1,11 @@
 """From some text to what a phrase names by it, such as the button, row or card that holds it."""
 
 import re
-from itertools import pairwise
 
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.shades import distance, saturation
 
-from ..query.nouns import BADGES, FIELDS, TABS
+from ..query.nouns import BADGES, FIELDS, FIGURE_NOUNS, TABS
 from ..query.targets import Query
 from ..text import Line
 from .matching import Match, Words
@@ -14,7 +13,6 @@ from .nodes import Node, Surface, Text
 from .scene import Scene
 from .stacks import gap, middle, row_of, siblings, with_icon
 
-_FIGURES = ("number", "value", "figure", "amount", "price", "total", "count", "percentage")
 _OTHER_FILL = 10
 _MOSTLY_PLAIN = 0.5  # a shape that was missed counts against the fill that it is on
 _FRAME = 6  # pixels by which a group or a field is taller than a button that is part of it
@@ -89,7 +87,7 @@ def named_by(scene: Scene, text: Text, query: Query) -> Node | None:
     surfaces = [each for each in text.ancestors() if each.kind != "page"]
     if kind == "text" and noun in ("line", "sentence", "paragraph"):
         return None if _is_in_legend(text) else whole_lines(scene, text, noun)
-    if noun in _FIGURES and not any(map(str.isdigit, query.text or "")):
+    if noun in FIGURE_NOUNS and not any(map(str.isdigit, query.text or "")):
         return _figure_of(scene, text)
     if query.part == "label" or (kind in ("text", "title") and not query.part):
         return text
@@ -140,10 +138,10 @@ def stands_out(control: Surface) -> bool:
 def _card(surfaces: list[Node], noun: str) -> Node | None:
     """The innermost, unless that is only a button on it or its head."""
     if noun not in ("tile", "box", "cell", "banner", "alert", "notice", "toast"):
-        for inner, outer in pairwise(surfaces[:2]):
-            own, around = inner.rough_box, outer.rough_box
-            is_part = inner.kind in ("control", "row") and own.width < 0.5 * around.width
-            if outer.kind == "card" and (is_part or abs(own.width - around.width) < _BORDERS):
+        for outer in (each for each in surfaces[1:3] if each.kind == "card"):
+            own, around = surfaces[0].rough_box, outer.rough_box
+            is_part = surfaces[0].kind in ("control", "row") and own.width < 0.5 * around.width
+            if (is_part and outer is surfaces[1]) or abs(own.width - around.width) < _BORDERS:
                 return outer
         if surfaces and surfaces[0].kind == "control":  # a button of that name is no card
             return None

@@ -10,7 +10,7 @@ from nbretouch._imaging.masks import extent
 from nbretouch._imaging.pixels import Pixels
 from nbretouch._imaging.shades import distance, median_colour, saturation
 
-from ..query.nouns import BADGES, FIELDS, TABS
+from ..query.nouns import BADGES, FIELDS, HEROES, TABS
 from ..query.targets import Query
 from .columns import table_at
 from .fields import is_field, label_of
@@ -22,6 +22,7 @@ from .marks import Icon
 from .matching import Match, Rank, Words
 from .nodes import Node, Surface, Text, group, in_order
 from .scene import Scene
+from .sections import hero_of, rows_of_cards
 from .stacks import gap, middle, siblings
 
 Allows = Callable[[Box], bool]
@@ -63,6 +64,13 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
     kind, noun = query.kind, query.noun
     if kind == "data":
         return [scene.text_at(match) for match in _sensitive_matches(scene, noun)]
+    if kind == "post":
+        return []
+    if noun.startswith("row of"):
+        return rows_of_cards(_cards(scene, in_order(scene.root.walk(with_marks=False)), is_counted=True))
+    if is_noun(HEROES, noun) or (noun == "banner" and query.pick is None):
+        heroes = (hero_of(scene, title) for title in _title(scene, texts_inside(scene, None)))
+        return bars(scene, noun) if noun == "banner" and bars(scene, noun) else list(filter(None, heroes))
     if kind == "row":
         return rows_in(scene, noun, everywhere=bool(query.is_placed or allows))
     if kind in ("text", "title"):

@@ -17,6 +17,7 @@ _LOOKALIKES = str.maketrans("0i1|’‘`“”–—−×", "olll'''\"\"---x")
 _ADDRESS = re.compile(r"\S*(?:\w[@_\\=]\w|://|\w/\w+/|(?<!\w)/\w|\w\.[a-z]{2,}\b)\S*")
 _SHORTEST_MISREAD = 4  # letters; shorter words that differ by one are different words
 _LETTERS_PER_SLIP = 10
+_MOST_UNSAID = 3  # words of a heading that a description of it may leave out
 _SAME_PLACE = 0.7  # the share of a box that another holds
 _NEAR_ENOUGH = 0.65  # the likeness below which a hint is no help
 
@@ -141,6 +142,18 @@ def near_matches(lines: Sequence[Line], text: str, *, generous: bool = False) ->
                 is_among_words = not (part.opens_line and part.closes_line)
                 matches.append(Match((part,), Rank(True, True, is_among_words)))
     return in_reading_order(matches, lambda match: match.box)
+
+
+def described_matches(lines: Sequence[Line], description: str) -> list[Match]:
+    """The short lines that have all these words, in any order, whether as plurals or not."""
+    wanted = _stems(description)
+    fitting = [line for line in lines if wanted and wanted <= _stems(line.text)]
+    fitting = [line for line in fitting if len(line.text.split()) <= len(wanted) + _MOST_UNSAID]
+    return [Match((Words.of(line),), Rank(differs_in_case=True)) for line in fitting]
+
+
+def _stems(text: str) -> set[str]:
+    return {re.sub("(?<=...)(?:ies|s|y)$", "", word) for word in re.findall(r"\w+", text.casefold())}
 
 
 def _is_misreading(read: str, wanted: str, typed: str, generous: bool) -> bool:

@@ -14,6 +14,7 @@ from .holders import button_of, control_of, is_noun, named_by, whole_lines
 from .items import item_of
 from .nodes import Node, Text, group
 from .scene import Scene
+from .sections import post_of, section_of
 from .stacks import gap, row_of
 
 _CHOICES = "checkbox|radio button"
@@ -31,6 +32,10 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
         return columns[0] if columns and (is_whole or not query.is_values) else None
     if query.kind == "panel" and (button := button_of(text)) and noun in button.text.lower():
         return button  # "the Choose plan" is no plan
+    if query.kind == "post":
+        return post_of(scene, text)
+    if noun in ("section", "area", "block") and not query.part and (section := section_of(scene, text)):
+        return section
     if query.part in ("whole", "texts"):
         return thing_named(scene, text, replace(query, part=""))
     if query.part == "value" or (is_noun(FIELDS, noun) and query.part != "label"):

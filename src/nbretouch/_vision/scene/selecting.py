@@ -9,6 +9,7 @@ from nbretouch._core.geometry import Box
 from nbretouch._imaging.colours import Colour, resembles, rgb_of
 from nbretouch._imaging.pixels import Array
 
+from ..objects.patches import is_photograph
 from ..query.loosening import is_vague, loosened
 from ..query.nouns import TABS
 from ..query.targets import Query, Target
@@ -20,7 +21,7 @@ from .glued import glued_matches
 from .holders import control_of, is_noun, named_by, whole_lines
 from .items import chosen_among
 from .kinds import of_kind, tallest
-from .matching import Match, Rank, Words, find_matches, in_reading_order, near_matches
+from .matching import Match, Rank, Words, described_matches, find_matches, in_reading_order, near_matches
 from .naming import thing_named
 from .nodes import Node, Surface, Text
 from .places import distance_along, holds_most, is_in_reach, lies, overlap, rank_by
@@ -28,6 +29,8 @@ from .scene import CONTRIBUTORS, Scene, contributor
 from .stacks import bands_of, gap, row_of, stack_of
 from .symbols import shaped_like
 
+_DRAWN = ("control", "panel", "post", "bar", "row")  # on a page, no thing in a photograph goes by these nouns
+_NO_VALUES = "card|button|row|icon|tab|badge"  # even where a column has that heading
 _MOST_LISTED = 6
 _LOOSE_BOX = 10  # pixels of margin that a box drawn around something may have
 _SAME_THING = 0.6  # the share of two boxes that they must have in common
@@ -80,13 +83,14 @@ class Search:
         """All that fit the first reading of `target` that anything fits."""
         visible = [query for query in target.readings if query.kind != "object"]
         visible = [query for query in visible if not self._is_a_label(query, target)]
-        visible.sort(key=lambda query: not query.is_values)  # "the salaries" are not the heading "Salary"
+        if not any(is_noun(_NO_VALUES, query.noun) and not query.text for query in visible):
+            visible.sort(key=lambda query: not query.is_values)  # "the salaries" are not the heading "Salary"
         tries = [(query, False) for query in visible] + [
             (query, True) for query in visible if query.text and not query.is_values
         ]
         if target.members and all(self.candidates(member) for member in target.members):
             tries = tries[: len(visible)]
-        else:
+        elif not any(query.kind in _DRAWN for query in visible) or is_photograph(self.scene.pixels):
             tries += [(query, False) for query in target.readings if query.kind == "object"]
         has_bare_noun = any(not (query.text or query.colour) or query.kind == "title" for query in visible)
         for query, is_misread in tries:
@@ -173,7 +177,10 @@ class Search:
         elif query.is_values and not tables_in(scene):
             return []
         elif query.text:
-            texts = [scene.text_at(match) for match in self.matches(query.text, is_misread)]
+            matches = self.matches(query.text, is_misread)
+            if is_misread and not matches and query.is_described:
+                matches = [it for it in described_matches(scene.lines, query.text) if self.allows(it.box)]
+            texts = [scene.text_at(match) for match in matches]
             found = [
                 Selected(node, query, text) for text in texts if (node := thing_named(scene, text, query))
             ]

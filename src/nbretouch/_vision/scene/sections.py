@@ -1,0 +1,95 @@
+"""Parts of a page that may have nothing drawn around them: its hero, a post, and what a heading heads."""
+
+from nbretouch._core.geometry import Box
+
+from .headings import is_as_strong
+from .holders import control_of
+from .nodes import Node, Surface, Text, group
+from .scene import Scene
+from .stacks import around, bands_of, gap, list_of
+
+_LOWEST_HERO, _TALLEST_HERO = 6, 0.85  # units, and of the picture's height
+_WIDEST_AVATAR = 8  # units from the start of a rule to the name under it
+_LARGER = 0.92  # of a heading's size, from which other text heads a section of its own
+_PARTING = 2.2  # heights of the heading
+
+
+def hero_of(scene: Scene, title: Text) -> Node | None:
+    """The band or the photograph that the title is on, if the page goes on below it."""
+    frame = scene.frame
+    return next(
+        (
+            each
+            for each in title.ancestors()
+            if each.parent
+            and each.rough_box.width > frame.width / 2
+            and _LOWEST_HERO * scene.unit < each.rough_box.height < _TALLEST_HERO * frame.height
+        ),
+        None,
+    )
+
+
+def post_of(scene: Scene, text: Text) -> Node | None:
+    """A post, a comment or a message: a row of a list, all between two rules, or else a card."""
+    holder, box = text.parent or scene.root, text.rough_box
+    if holder.kind == "row":
+        return holder
+    rules = [
+        rule.rough_box
+        for rule in holder.children
+        if rule.kind == "rule" and 0 <= box.left - rule.rough_box.left < _WIDEST_AVATAR * scene.unit
+    ]
+    if rules:
+        lane = max(rules, key=lambda rule: rule.width)
+        cuts = [rule.bottom for rule in rules if lane.width - rule.width < scene.unit]
+        top = max((cut for cut in cuts if cut <= box.top), default=holder.rough_box.top + 2)
+        bottom = min((cut for cut in cuts if cut > box.top), default=holder.rough_box.bottom)
+        return _all_in(holder, lane.grown(2)._replace(top=top + 1, bottom=bottom + 1).clipped(scene.frame))
+    rows = list_of(scene, text)
+    if rows and len(rows.members) > 1 and len((row := rows.members[rows.index(text)]).texts) > 1:
+        return row
+    return holder if holder.kind == "card" else None
+
+
+def section_of(scene: Scene, heading: Text) -> Node | None:
+    """A heading with all that follows it, as far as the next heading like it."""
+    holder, box = heading.parent, heading.rough_box
+    if holder is None or control_of(heading) or not heading.match.is_whole:
+        return None
+    peers = [each.rough_box for each in holder.held if isinstance(each, Text) and _is_peer(each, heading)]
+    peers = [each for each in peers if not each.clipped(box).area]
+    beside = [each.left for each in peers if gap(each, box, 1) < 0 and each.left > box.right]
+    below = [each.top for each in peers if each.top > box.bottom and gap(each, box, 0) < 0]
+    if holder.kind != "page" and not peers:
+        return None  # the card itself is the section
+    outer = holder.rough_box
+    area = Box(
+        box.left - _WIDEST_AVATAR * scene.unit // 2 if beside or box.left > outer.width / 4 else outer.left,
+        box.top - box.height,
+        min(beside, default=outer.right + 1) - 1,
+        min(below, default=outer.bottom + 1) - 1,
+    )
+    things = [each for each in holder.children if _is_inside(each, area) and each.kind != "bar"]
+    bands = bands_of(things, 1, 2 * _PARTING * box.height)
+    if not bands or len(bands[0]) < 2:
+        return None
+    return group("row", bands[0], around(bands[0]).grown(scene.unit // 3).clipped(outer))
+
+
+def _is_peer(text: Text, heading: Text) -> bool:
+    return text.font_size > _LARGER * heading.font_size and is_as_strong(text, heading)
+
+
+def _is_inside(node: Node, area: Box) -> bool:
+    return node.rough_box.clipped(area).area > node.rough_box.area / 2
+
+
+def _all_in(holder: Node, area: Box) -> Node | None:
+    things = [each for each in holder.children if _is_inside(each, area)]
+    return group("row", things, area) if things else None
+
+
+def rows_of_cards(cards: list[Node]) -> list[Node]:
+    """The lines of a grid."""
+    lines = bands_of([card for card in cards if isinstance(card, Surface)], 1)
+    return [group("row", line, around(line).grown(3)) for line in lines if len(line) > 1]
