@@ -6,13 +6,13 @@ from typing import Any
 
 from nbretouch._core.geometry import Box
 from nbretouch._vision.objects.patches import is_photograph
-from nbretouch._vision.query.nouns import FIELDS
+from nbretouch._vision.query.nouns import FIELDS, METERS
 from nbretouch._vision.query.targets import Query, Target
 from nbretouch._vision.scene.holders import is_drawing, is_noun
 from nbretouch._vision.scene.items import is_entry
 from nbretouch._vision.scene.nodes import Node, Surface, Text, in_order
 from nbretouch._vision.scene.selecting import Selected
-from nbretouch._vision.scene.stacks import is_same, lists_in, row_of
+from nbretouch._vision.scene.stacks import gap, is_same, lists_in, row_of, siblings, stack_of
 
 from .language.clauses import Step
 from .operations import HANDLERS, OPERATIONS
@@ -39,14 +39,30 @@ def aimed(page: Page, step: Step) -> list[Step]:
         _aimed_at_photo,
         _aimed_at_chart,
         _aimed_at_subject,
+        _aimed_at_meter,
+        _with_its_gap,
     ):
         step = aim(page, step)
     parts = [replace(step, target=member) for member in step.target.members]
+    if step.operation.name == "remove" and (entries := _in_several_lists(page, step)):
+        return entries
+    if parts and step.operation.name == "crop" and "off" in step.slots:
+        return parts
     if not parts or step.operation.name not in _ONE_BY_ONE:
         return [step]
     parts = [_aimed_at_series(page, part) for part in parts]
     is_mixed = len({action_for(page, part) for part in parts}) > 1
     return parts if is_mixed and not page.search().candidates(step.target) else [step]
+
+
+def _in_several_lists(page: Page, step: Step) -> list[Step]:
+    """Each list closes up by itself. The last goes first, so that the others stay where they were found."""
+    query = step.target.readings[0] if len(step.target.readings) == 1 else Query()
+    found = page.search().candidates(step.target) if query.noun == "item" and query.every else []
+    if len({each.node.parent for each in found}) < max(2, len(found)):
+        return []
+    alone = replace(query, every=False, anchor=None, count=None)
+    return [replace(step, target=_with(step.target, alone, at=each.node.rough_box)) for each in found[::-1]]
 
 
 def _aimed_at_series(page: Page, step: Step) -> Step:
@@ -109,8 +125,34 @@ def _aimed_at_section(page: Page, step: Step) -> Step:
     """What follows a post or a section moves up when it goes."""
     may_be = any(query.kind == "post" or query.noun == "section" for query in step.target.readings)
     found = _found(page, step.target) if may_be and step.operation.name == "remove" else None
-    is_loose = found and found.node.kind == "row" and not isinstance(found.node, Surface)
-    return replace(step, target=_with(step.target, found.query, part="whole")) if found and is_loose else step
+    if not found or found.node.kind != "row" or isinstance(found.node, Surface) or not found.node.parent:
+        return step
+    foot = found.node.parent.rough_box.bottom
+    is_cut_off = any(foot - it.rough_box.bottom < page.scene.unit / 2 for it in siblings(found.node))
+    if is_cut_off and not step.option:  # it would come into view with its end missing
+        return replace(step, option="leaving")
+    return replace(step, target=_with(step.target, found.query, part="whole"))
+
+
+def _aimed_at_meter(page: Page, step: Step) -> Step:
+    may_be = step.operation.name == "recolour" and any(is_noun(METERS, it.noun) for it in step.target.readings)
+    found = _found(page, step.target) if may_be else None
+    if not found or not is_noun(METERS, found.query.noun):
+        return step
+    return replace(step, operation=replace(step.operation, action="meters:recolour"))
+
+
+def _with_its_gap(page: Page, step: Step) -> Step:
+    """A thumbnail or a button in each row of a list must not slide up into another row."""
+    found = _found(page, step.target) if step.operation.name == "remove" and not step.option else None
+    if not found or not isinstance(found.node, Surface) or found.node.kind == "row":
+        return step
+    stack = stack_of(page.scene, found.node)
+    is_in_rows = stack.axis == 1 and all(
+        any(isinstance(it, Text) and gap(it.rough_box, member.rough_box, 1) < 0 for it in siblings(member))
+        for member in stack.members
+    )
+    return replace(step, option="leaving") if is_in_rows and len(stack.members) > 2 else step
 
 
 def _aimed_at_column(page: Page, step: Step) -> Step:
@@ -156,13 +198,13 @@ def _aimed_at_item(page: Page, step: Step) -> Step:
     name, target = step.operation.name, step.target
     if name not in _OF_AN_ITEM or target.data or page.region is not None:
         return step
-    found = _found(page, target) if any(query.kind == "any" for query in target.readings) else None
-    if not found or not isinstance(found.node, Text) or found.query.noun not in ("", "link"):
+    found = _found(page, target) if any(query.text for query in target.readings) else None
+    if not found or not isinstance(found.node, Text) or found.query.noun not in ("", "link", "line"):
         return step
     is_from_list = found.query.anchor and re.search(_LISTS, found.query.anchor.phrase)
     if not found.node.match.is_whole or ('"' in target.phrase and not is_from_list and not found.query.noun):
         return step
-    if is_from_list or is_entry(page.scene, found.node):
+    if is_from_list or is_entry(page.scene, found.node, may_be_plain=found.query.noun == "line"):
         return replace(step, target=_with(target, found.query, kind="any", noun="item"))
     return step
 

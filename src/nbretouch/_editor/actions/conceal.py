@@ -9,8 +9,8 @@ import numpy as np
 from nbretouch._core.geometry import Box
 from nbretouch._core.wording import counted
 from nbretouch._imaging.masks import components, dilated, stretches
-from nbretouch._imaging.pixels import Array
-from nbretouch._imaging.shades import luma, median_colour, rounded
+from nbretouch._imaging.pixels import Array, bounds
+from nbretouch._imaging.shades import distance, luma, median_colour, rounded
 from nbretouch._vision.query.targets import Query, Target
 from nbretouch._vision.scene.kinds import sensitive_boxes
 from nbretouch._vision.scene.matching import Words
@@ -19,6 +19,7 @@ from nbretouch._vision.scene.selecting import Selected
 
 from ..language.clauses import Step
 from ..page import Page
+from ..painting.pen import rounded_box
 from ..refusal import refusal
 
 _BLACK_BAR, _GREY_BAR = (24, 24, 27), (148, 155, 168)
@@ -26,6 +27,7 @@ _DARK_GROUND = 70
 _INK_STEP = 40
 _SPACE = 0.22  # of the text's height: a narrower gap is within a word
 _MOST_REREADINGS = 3
+_SMALLEST_AVATAR = 20  # pixels
 _PARTS_OF_A_PAGE = ("control", "panel", "post", "row", "bar", "icon", "image", "rule")
 _DATA_NAMES = {"secret": "secrets", "personal": "personal data or secrets", "e-mail": "e-mail addresses"}
 _DATA_NAMES |= {"IP address": "IP addresses"}
@@ -61,7 +63,9 @@ def blur(page: Page, step: Step) -> str:
     is_blocky = step.option.startswith("pixel")
 
     def smear(box: Box) -> None:
-        page.pixels[box.slices] = _smeared(page.pixels[box.slices], min(page.frame.size), is_blocky)
+        crop = page.pixels[box.slices]
+        smeared = _smeared(crop, min(page.frame.size), is_blocky)
+        np.copyto(crop, smeared, where=~_corners_of_a_disc(crop)[..., None])
 
     verb = "pixelated" if is_blocky else "blurred"
     if page.means_workspace(step.target) and page.region is None:
@@ -106,6 +110,20 @@ def _paint_over(page: Page, boxes: Sequence[Box], paint: Callable[[Box], None]) 
         page.report(cleared=[box], hidden=[box])
         if page.alpha is not None:  # on a see-through picture, the letters are in the alpha channel too
             page.alpha[box.slices] = page.alpha[box.slices].max()
+
+
+def _corners_of_a_disc(area: Array) -> Array:
+    """The bare ground around a round avatar, which shows nothing. Of anything else, no pixel."""
+    box = bounds(area)
+    outside = rounded_box(box, box.width).depth(box) < -0.5
+    is_square = abs(box.width - box.height) < 4 and box.width > _SMALLEST_AVATAR
+    if not is_square:
+        return np.zeros_like(outside)
+    corners = area[outside]
+    # The four corners of a disc are alike even where a ring runs through them, and those of a photo are not.
+    is_round = (distance(corners, area[::-1, ::-1][outside]) < _INK_STEP).mean() > 0.8
+    is_drawn = len(np.unique(corners // 32, axis=0)) < 12
+    return np.asarray(outside & is_round & is_drawn)
 
 
 def _smeared(area: Array, page_side: int, is_blocky: bool) -> Array:

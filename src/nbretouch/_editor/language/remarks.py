@@ -4,7 +4,7 @@ import re
 
 from nbretouch._vision.query.patterns import fullmatch
 
-from .vocabulary import VERB
+from .vocabulary import VERB, spelt_out
 
 _REMEDIES = {
     "small|tiny": "make {} bigger",
@@ -45,6 +45,12 @@ _CORRECTION = (
     r"should ))"
     r"(?P<old>.+?)(?:[,:;]| [-–—])? (?:(?:but |and )?(?:it )?should (?:be|say|read)|->|→|to|with) (?P<new>.+)"
 )
+_BRAND = spelt_out(
+    r"(?:(?:our|my|the) (?:new )?(?:brand|accent|primary|theme) colou?r is|we(?: are|['’]re|['’]ve)? "
+    r"(?:rebrand|switch|mov)(?:ed|ing) (?:from <colour> )?to) (?:now )?(?P<new><colour>)(?: now)?"
+    r"(?:,? (?:not|instead of) <colour>)?"
+    r"(?:[.,;]? (?:(?:please|so|can you) )*(?:update|change|fix|use|apply)(?: [a-z]+){0,3})?\W*"
+)
 _PRONOUN = re.compile(r"\b(?:it|them|they)\b(?!['’]| possible| would)")
 _MEND = r"(?:(?:please|can you|could you) )*fix (?:it|that|this|them|the colou?rs)[ ,a-z]{0,8}\W*"
 
@@ -53,6 +59,8 @@ def without_remark(line: str) -> str:
     """The request alone, with the remark's topic for its "it". A complaint alone asks for its remedy."""
     if found := fullmatch(_CORRECTION, line):
         return f"replace {found['old']} with {found['new']}"
+    if found := fullmatch(_BRAND, line):
+        return f"change the brand colour to {found['new']}"
     for found in filter(None, (fullmatch(remark, line) for remark in _REMARKS)):
         parts = found.groupdict()
         topic, quality, rest = parts.get("topic", "it"), (parts.get("quality") or "").lower(), parts["rest"]

@@ -52,6 +52,10 @@ _BUT = "(?:except(?: for)?|but|apart from|other than)"
 _A_THING = r"(?:(?:[\w$]+|<quote>) ){0,3}?<noun>"
 # To want none of a thing is to want it removed, and "all but" names the rest.
 _SEEMING_NEGATIONS = {
+    r"(<colour>),? (?:and )?not (<colour>)\b": r"\1 instead of \2",
+    r"(\b(?:says?|reads?|be) (?:<quote>|[\w$.%]+)),? (?:and )?not (<quote>|(?-i:[A-Z0-9$])[\w.%]*)<end>": (
+        r"\1 instead of \2"
+    ),
     r"^(?:(?:turn|switch) off|disable|undo|remove|no) dark mode|^(?:turn )?dark mode off": "light mode",
     r"^(?!.* (?:if|so|because) )<a> (?:is|are)(?: no longer| not|n['’]t) needed\W*$": r"remove \1",
     r"(?:(?:^|(?<=, )|(?<= and ))no(?: more| need for)?"

@@ -4,13 +4,14 @@ BADGES = "(?:(?:notification|count|unread|status) )?(?:badge|pill|chip|tag)"
 BADGES += "|(?:notification|unread) (?:count|counter|bubble)"
 FIELDS = "(?:text |search |input |form )?(?:field|input)|(?:text|search|input) ?(?:box|bar|area)|drop-?down"
 TABS = "tab|(?:menu|nav|navigation|sidebar) (?:item|link|entry|option)"
-ITEMS = "item|option|entry"
+ITEMS = "item|option|entry|folder|category|filter|bullet(?: point)?"
 TOP_BARS = "(?:page |site |app |top )?header|(?:top|title|app|action|header|tool|menu) ?bar"
 TOP_BARS += r"|top (?:menu|nav\w*(?: bar)?)"
 SIDEBARS = "(?:left(?:-hand)? )?side ?(?:bar|nav|menu|panel)(?: menu)?|left(?:-hand)? (?:nav\\w*|menu|panel)"
 PAGERS = "pagination(?: controls| bar| buttons)?|pager|page (?:numbers|links|buttons)"
 BOTTOM_BARS = "footer|(?:bottom|tab) ?(?:bar|nav(?:igation)?(?: ?bar)?)"
 FIGURE_NOUNS = ("number", "value", "figure", "amount", "price", "total", "count", "percentage")
+METERS = "(?:progress|loading|completion|seek|volume) (?:bar|indicator|meter)|slider"
 HEROES = "hero(?: (?:banner|section|area|block|header|band|unit))?|jumbotron|masthead"
 POSTS = "post|comment|review|message|e-?mail|notification|testimonial|article|transaction|order|task"
 BANNERS = "(?:(?:ad|advert|advertising|promo|cookie) )?banner|ad|advert|advertisement"
@@ -24,7 +25,7 @@ NOUNS = {
     "grid": "grid(?: ?line)?",
     "row": "(?:(?:table|list|header|heading|message) )?row|list (?:item|entry)|row of (?:card|product|tile|boxe|stat)s",
     "bar": f"{TOP_BARS}|{BOTTOM_BARS}|{SIDEBARS}|nav(?:igation)?(?: ?bar| menu)?|menu"
-    f"|(?:status |progress )?bar|{HEROES}|{BANNERS}|{PAGERS}|breadcrumb(?: trail)?",
+    f"|{METERS}|(?:status )?bar|{HEROES}|{BANNERS}|{PAGERS}|breadcrumb(?: trail)?",
     "post": POSTS,
     "panel": "card|panel|section|tile|box|container|widget|dialog|modal|popup|banner|alert|notice|toast"
     "|cell|table|list|chart|block|form|plan|tier|promo|product|area",
@@ -33,7 +34,7 @@ NOUNS = {
     "|check ?mark|tick",
     "image": "(?:(?:hero|cover|product|main) )?(?:image|picture|photo|photograph)"
     "|thumbnail|illustration|cover",
-    "rule": "divider|separator|rule",
+    "rule": "(?:divider|dividing|separator)(?: line)?|(?:horizontal )?rule",
     "title": "(?:(?:page|chart|plot|main|screen|form) )?(?:title|heading|headline|greeting)",
     "text": "text|word|phrase|string|number|value|figure|amount|price|total|count|percentage"
     "|name|date|year|time|clock|link|e-?mail(?: address)?|subtitle|subheading"
@@ -69,6 +70,7 @@ PICTURE += "|site|website|dashboard|chart|plot|graph|figure"
 WHOLE = f"it|this|that|everything|(?:(?:the|this|my) )?(?:(?:whole|entire|full) )?(?:{PICTURE}|thing)"
 PARTS = {"background": "fill", "bg": "fill", "fill": "fill", "border": "border", "outline": "border"}
 PARTS |= {"text": "label", "label": "label", "font": "label", "wording": "label", "copy": "label"}
+_SORTS, _CARDS = "(?:product|pricing|price|plan|feature|stats?|kpi|metric|summary|info)", "(?:card|tile|box)"
 # What else a description may mean, in words that the tables above know.
 ALIASES = {
     r"([xy])[ -]?(?:label|title)|([xy])[ -]axis (?:title|name|text)": (r"the \1\2 axis label",),
@@ -90,7 +92,8 @@ ALIASES = {
     "(?:dollar |money )?amounts|(?:dollar|money) (?:values|figures)|costs": ("the prices",),
     "tag ?line|sub-?(?:head(?:line|er)?|title text)": ("the subtitle",),
     "hero (?:title|text|heading|headline)": ("the title",),
-    "(?:brand|company|site|app) (?:name|logo)|wordmark|logotype": ("the logo",),
+    f"{_SORTS} {_CARDS}e?s": ("the cards",),
+    "brand|(?:brand|company|site|app|shop|store) (?:name|logo)|wordmark|logotype": ("the logo",),
     "legend (?:box|key)": ("the legend",),
     "(?:android|system|phone)(?:['’]s)? (?:nav(?:igation)? ?)?(?:bar|buttons)": ("the bar at the bottom",),
     "(?:bottom|lower) (?:menu|toolbar|tabs)": ("the bottom bar",),
@@ -100,6 +103,7 @@ COUNTED = {
     "(?:message|e-?mail|post|comment|review|chat|conversation)(s?)": (r"the message row\1",),
     "(?:record|order|task|notification|person|contact|user|file)(s?)": (r"the list row\1",),
     f"(?:{ITEMS})(s?)": (r"the list row\1", r"the menu item\1"),
+    f"{_SORTS} {_CARDS}": ("the card",),
     "product(s?)": (r"the card\1", r"the list row\1"),
 }
 # Words that describe a thing without helping to find it.

@@ -32,6 +32,7 @@ LONGEST_PHRASE = 40  # words
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 _COUNTS = ["two", "three", "four", "five", "six"]
 _SIDE = "(?:top|upper|bottom|lower)(?:[ -](?:left|right))?|left|right|middle"
+_CHOOSING = "|".join(["both|every|each|last", _SIDE, *_ORDINALS, *_COUNTS])
 _OF_ANYTHING = (*PARTS, "color", "colour")
 _SAYS = "(?:labell?ed|called|named|titled|saying|reading|with(?: the (?:text|label|title))?"
 _SAYS += "|(?:that|which) (?:says|reads)|(?:(?<=row )|(?<=card ))for)"
@@ -332,7 +333,7 @@ def _described(words: str | None, reading: Query, quotations: Quotations) -> lis
     if (
         reading.kind in ("icon", "image")
         and is_placed
-        and re.fullmatch("[a-z]+", words)
+        and re.fullmatch(f"(?!(?:{_CHOOSING})$)[a-z]+", words)
         and not parse_colour(words)
     ):
         readings.append(reading)

@@ -201,7 +201,8 @@ def _possible_heads(scene: Scene) -> Iterator[tuple[list[Text], Node]]:
     for holder in scene.root.walk(with_marks=False):
         texts = [each for each in holder.held if isinstance(each, Text)]
         texts += [text for each in holder.held if each.held and _is_cell(each) for text in each.texts]
-        for band in bands_of(texts, 1) if holder.kind not in ("picture", "control") else ():
+        bands = bands_of(texts, 1) if holder.kind not in ("picture", "control") else []
+        for band in bands[:1] if holder.kind == "row" else bands:
             level = sorted((each for each in texts if each in band), key=lambda text: text.rough_box.left)
             is_short = all(len(text.text.split()) <= _LONGEST_HEADING for text in level)
             is_worded = sum(any(map(str.isalpha, text.text)) for text in level) > len(level) / 2

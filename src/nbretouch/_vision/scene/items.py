@@ -127,8 +127,11 @@ def item_of(scene: Scene, text: Text) -> Node:
     return tab if (is_tab and not is_listed) or not (is_listed or len(row.held) > 1) else row
 
 
-def is_entry(scene: Scene, text: Text) -> bool:
-    """Whether it is all that one of several like tabs or rows says, which would be blank without it."""
+def is_entry(scene: Scene, text: Text, *, may_be_plain: bool = False) -> bool:
+    """Whether it is all that one of several like tabs or rows says, which would be blank without it.
+
+    Lines with no icon, fill or bar around them could be a paragraph, and count only if they `may_be_plain`.
+    """
     item = item_of(scene, text)
     members = stack_of(scene, item).members
     labels = [
@@ -139,7 +142,7 @@ def is_entry(scene: Scene, text: Text) -> bool:
     is_marked = (
         item.kind != "row" or isinstance(item, Surface) or any(each.kind == "icon" for each in item.held)
     )
-    return is_menu and (is_marked or any(each.kind == "bar" for each in text.ancestors()))
+    return is_menu and (may_be_plain or is_marked or any(each.kind == "bar" for each in text.ancestors()))
 
 
 def chosen_among(items: list[Node]) -> list[Node]:

@@ -92,6 +92,9 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
         pictures = [node for node in nodes if node.parent and is_drawing(scene, node)]
         if noun.startswith(("hero", "cover", "main", "product")):
             pictures = [node for node in pictures if node.rough_box.width > _SMALLEST_HERO * scene.unit]
+        if noun.startswith(("photo", "picture")) and query.anchor:  # "the photo of Ada"
+            portraits = _icons(scene, nodes, replace(query, noun="avatar"))
+            return [it for it in pictures if it.kind != "icon" or it in portraits]
         return [node for node in pictures if node.kind != "icon"] or [
             node for node in pictures if min(node.rough_box.size) > 2 * scene.unit
         ]

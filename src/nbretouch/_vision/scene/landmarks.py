@@ -6,10 +6,11 @@ from itertools import pairwise
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.shades import distance, luma
 
-from ..query.nouns import BANNERS, BOTTOM_BARS, PAGERS, SIDEBARS, TOP_BARS
+from ..query.nouns import BANNERS, BOTTOM_BARS, METERS, PAGERS, SIDEBARS, TOP_BARS
 from .columns import table_at
 from .holders import control_of, is_noun
 from .matching import Match, Words
+from .meters import meters_in
 from .nodes import Node, Surface, group, in_order
 from .scene import Scene
 from .stacks import around, bands_of, gap
@@ -54,12 +55,8 @@ def bars(scene: Scene, noun: str) -> list[Node]:
         return _breadcrumbs(scene)
     if is_noun(PAGERS, noun):
         return _pagers(scene)
-    if noun.startswith("progress"):
-        return [
-            node
-            for node in in_order(scene.root.walk())
-            if node.kind == "bar" and node.rough_box.height < 2 * scene.unit and not node.label
-        ]
+    if is_noun(METERS, noun):
+        return meters_in(scene)
     nodes = [node for node in in_order(scene.root.walk(with_marks=False)) if node not in status]
     drawn = [node for node in nodes if node.kind == "bar"]
     level = [bar for bar in drawn if bar.rough_box.width > frame.width / 2]

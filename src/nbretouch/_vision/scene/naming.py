@@ -5,20 +5,23 @@ from dataclasses import replace
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.shades import distance
 
-from ..query.nouns import FIELDS, ITEMS, TABS
+from ..query.nouns import FIELDS, ITEMS, METERS, TABS
 from ..query.targets import Query
 from .columns import columns_named, table_at, tables_in
 from .fields import field_of
 from .figures import with_its_card
 from .holders import button_of, control_of, is_noun, named_by, whole_lines
 from .items import item_of
+from .meters import meters_in
 from .nodes import Node, Text, group
+from .places import distance_along, is_in_reach
 from .scene import Scene
 from .sections import post_of, section_of
 from .stacks import gap, row_of
 
 _CHOICES = "checkbox|radio button"
 _PASSAGES = "message|link|subtitle|subheading|caption"
+_METER_GAP = 3  # heights of its label
 _SAME_INK = 60
 _TITLE_GAP = 9  # units between a table and its title
 
@@ -32,6 +35,11 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
         return columns[0] if columns and (is_whole or not query.is_values) else None
     if query.kind == "panel" and (button := button_of(text)) and noun in button.text.lower():
         return button  # "the Choose plan" is no plan
+    if is_noun(METERS, noun):
+        box = text.rough_box
+        near = [it for it in meters_in(scene) if is_in_reach(it.rough_box, box, scene.unit)]
+        near = [it for it in near if gap(it.rough_box, box, 1) < _METER_GAP * box.height]
+        return min(near, key=lambda it: distance_along(it.rough_box, box, "below"), default=None)
     if query.kind == "post":
         return post_of(scene, text)
     if noun in ("section", "area", "block") and not query.part and (section := section_of(scene, text)):

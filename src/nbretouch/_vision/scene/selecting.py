@@ -271,6 +271,8 @@ class Search:
                 inside = [
                     it for it in found if any(holds_most(it.node.rough_box, box) for box in words)
                 ] or inside
+            if query.every and len(inside) < len(words):
+                inside = []
             if inside or not all(isinstance(node, Text) for node in nodes):
                 if query.kind == "title" and not query.every:
                     return [
@@ -278,7 +280,16 @@ class Search:
                         for each in inside
                         if each.text in tallest([one.text for one in inside if one.text])
                     ][:1]
-                return inside
+                is_in_each = anchors and anchors[0].query.every and anchors[0].query.pick is None
+                is_in_each = is_in_each and query.pick is None and anchors[0].query.kind in ("panel", "row")
+                return [replace(it, query=replace(query, every=True)) for it in inside] if is_in_each else inside
+        if query.every and query.relation == "in" and len(nodes) > 1:  # "both photos of Ada"
+            each_one = replace(query, every=False, count=None)
+            return list(dict.fromkeys(it for node in nodes for it in self._by(found, [node], each_one)))
+        return self._by(found, nodes, query)
+
+    def _by(self, found: list[Selected], nodes: Sequence[Node], query: Query) -> list[Selected]:
+        """What is nearest to any of `nodes`, on the side that `query` names."""
         pairs = [
             (distance_along(each.node.rough_box, node.rough_box, query.relation), index)
             for index, each in enumerate(found)

@@ -198,6 +198,13 @@ def _line_up(scene: Scene, node: Node, axis: int) -> Stack:
     # One gap far wider than the rest parts two groups.
     gaps = [gap(first.rough_box, second.rough_box, axis) for first, second in pairwise(members)]
     cuts = [index + 1 for index, each in enumerate(gaps) if each > _PARTING_GAP * min(gaps) + 2 * scene.unit]
+    rules = [each.rough_box for each in others if axis and each.kind == "rule"]
+    ruled = [
+        index + 1
+        for index, (above, below) in enumerate(pairwise(each.rough_box for each in members))
+        if any(above.bottom <= rule.top < below.top and gap(rule, above, 0) < 0 for rule in rules)
+    ]
+    cuts += ruled if len(ruled) < len(gaps) else []  # and so does a rule, unless all have one
     place = len(before) - 1
     first, last = (
         max([0, *(cut for cut in cuts if cut <= place)]),

@@ -24,6 +24,7 @@ _SMOOTH = 72  # pixels to which a small icon is enlarged, so that its outline ha
 _RING = 0.15  # of its width: the most that a ring around a drawing takes on each side
 _MOST_CUT = 0.12  # of the rim may be inked, or the drawing runs on beyond it
 _TWINS = 0.85  # the correlation of two copies of one icon
+_SAME_ICON = 0.92  # the same, where nothing was known to be
 _FAINTEST = 20  # levels from the ground
 _MOST_ASTRAY = 0.055  # of the side: how far strokes may lie from those of the model
 _LEAST_OVERLAP = 0.86
@@ -96,7 +97,24 @@ def _models() -> list[_Model]:
 
 
 def shaped_like(scene: Scene, names: str) -> list[Node]:
-    return [node for node, own in scene.measured(_symbols) if own in names.split()]
+    found = [node for node, own in scene.measured(_symbols) if own in names.split()]
+    return in_order(found + _missed_copies(scene, found)) if len(found) > 1 else found
+
+
+def _missed_copies(scene: Scene, icons: list[Node]) -> list[Node]:
+    """One of several like icons may have been read as a letter, or measured as part of its neighbour."""
+    grey = cv2.cvtColor(scene.pixels, cv2.COLOR_RGB2GRAY)
+    model = sorted((icon.box for icon in icons), key=lambda box: box.area)[len(icons) // 2]
+    area = model.grown(3).clipped(scene.frame)
+    likeness = cv2.matchTemplate(grey, grey[area.slices], cv2.TM_CCOEFF_NORMED)
+    copies: list[Node] = []
+    for peak in components(likeness > _SAME_ICON)[1]:
+        box = model.moved((peak.left + peak.right) // 2 - area.left, (peak.top + peak.bottom) // 2 - area.top)
+        is_as_strong = np.ptp(grey[box.slices]) > np.ptp(grey[model.slices]) / 2
+        if is_as_strong and not any(icon.box.clipped(box).area for icon in icons + copies):
+            copies.append(Icon(scene, box))
+            copies[-1].parent = scene.holder(box)
+    return copies
 
 
 def _symbols(scene: Scene) -> list[tuple[Node, str]]:
