@@ -6,7 +6,7 @@ from typing import Any
 
 from nbretouch._core.geometry import Box
 from nbretouch._vision.objects.patches import is_photograph
-from nbretouch._vision.query.nouns import FIELDS, METERS
+from nbretouch._vision.query.nouns import FIELDS, FIGURE_NOUNS, METERS
 from nbretouch._vision.query.targets import Query, Target
 from nbretouch._vision.scene.holders import is_drawing, is_noun
 from nbretouch._vision.scene.items import is_entry
@@ -183,14 +183,24 @@ def _aimed_at_field(page: Page, step: Step) -> Step:
     ):
         worded = (query for query in target.readings if query.text and query.kind in ("any", "control"))
         value = Target(target.phrase, tuple(replace(query, part="value") for query in worded))
-        if _found(page, value):
+        found = _found(page, value)
+        if found and (is_field or _has_digits(found.node.text) == _has_digits(step.text)):
             return replace(step, target=value)
         field = _found(page, target) if is_field else None
         return replace(step, operation=_TYPE) if field and not field.node.texts else step
+    if name in ("hide", "blur") and re.fullmatch('the [^A-Z"]+', target.phrase) and not target.data:
+        labels = (query for query in target.readings if query.text and query.kind == "any" and not query.noun)
+        value = Target(target.phrase, tuple(replace(query, part="value") for query in labels))
+        if not is_field and _found(page, value):
+            return replace(step, target=value)
     found = _found(page, target) if is_field and name in _WITH_LABEL else None
     if found and not found.query.part and is_noun(FIELDS, found.query.noun):
         return replace(step, target=_with(target, found.query, part="whole"))
     return step
+
+
+def _has_digits(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 def _aimed_at_item(page: Page, step: Step) -> Step:
@@ -268,13 +278,16 @@ def _aimed_at_figure(page: Page, step: Step) -> Step:
     """To change the balance to $20 is to change the figure beside that word."""
     target = step.target
     is_figure = step.operation.name == "replace" and re.fullmatch(
-        r"[-+]?[$€£¥]? ?\d[\d.,: ]*\S{0,2}", step.text
+        r"[-+]?[$€£¥]? ?\d[\d.,: ]*(?:\S{0,2}|/ ?\w+\.?)", step.text
     )
     is_named = is_figure and "renames" not in step.slots and not re.search(r'[\d"]', target.phrase)
     label = _found(page, target) if is_named else None
-    if not label or label.query.kind != "any" or label.query.noun or re.search(r"\d", label.node.text):
+    if label and label.query.noun in FIGURE_NOUNS:
+        figure = _with(target, label.query)
+    elif label and label.query.kind == "any" and not label.query.noun and not _has_digits(label.node.text):
+        figure = _with(target, label.query, kind="text", noun="figure")
+    else:
         return step
-    figure = _with(target, label.query, kind="text", noun="figure")
     found = page.search().candidates(figure)
     if len(found) != 1 or not isinstance(found[0].node, Text):
         return step

@@ -63,6 +63,7 @@ def rearranged(page: Page, stack: Stack, items: Sequence[Node | Size]) -> tuple[
     clip = _scrolled(page, stack.container, old) if axis else None
     pairs = zip(items, places, strict=True)
     moved = [Change(item, to, clip=clip) for item, to in pairs if isinstance(item, Node) and to != item.box]
+    moved += _companions(stack, moved, others) if axis and len(items) != len(stack.members) else []
     if set(items) == set(stack.members) and _is_ruled(stack):  # the rules and stripes of a table stay
         places = [member.box for member in stack.members]
         moved = [
@@ -72,6 +73,19 @@ def rearranged(page: Page, stack: Stack, items: Sequence[Node | Size]) -> tuple[
             for change in _contents_moved(item, place)
         ]
     return moved + others, places
+
+
+def _companions(stack: Stack, moved: Sequence[Change], others: Sequence[Change]) -> list[Change]:
+    """What shares a line with a member, as the second of two fields does, stays level with it."""
+    taken = [*(member.rough_box for member in stack.members), *(change.node.rough_box for change in others)]
+    lane = stack.box.grown(4)
+    return [
+        Change(node, along(node.box, 1, change.to.top - change.node.box.top), clip=change.clip)
+        for node in stack.container.children
+        if node.rough_box.clipped(lane) == node.rough_box and not any(node.rough_box.clipped(it).area for it in taken)
+        for change in moved
+        if change.to and change.node.box.top < middle(node.rough_box, 1) < change.node.box.bottom
+    ]
 
 
 def opened_up(page: Page, stack: Stack, index: int, size: Size) -> tuple[list[Change], Box]:
@@ -238,11 +252,21 @@ def following(page: Page, holder: Node, box: Box, axis: int, sign: int, amount: 
             amount = max(0, amount - (apart - _LOOSE * unit // 2))
             if not amount:
                 return changes
-        changes.append(Change(node, along(node.box, axis, sign * amount), clip=clip))
+        changes.append(_slid(page, node, axis, sign * amount, clip))
         reached = Box.around([reached, node.rough_box])
     if not amount or not axis or clip or not isinstance(holder, Surface):
         return changes
     return changes + _refitted(page, holder, reached, amount, {change.node for change in changes})
+
+
+def _slid(page: Page, node: Node, axis: int, distance: int, clip: Box | None) -> Change:
+    """A card that runs off the foot of the picture still does so when it has moved up."""
+    box, to = node.box, along(node.box, axis, distance)
+    if axis and distance < 0 and node.kind == "card" and box.bottom == page.frame.bottom:
+        is_bare = all(each.rough_box.bottom < box.bottom - 2 for each in node.walk() if each.kind not in ("card", "row"))
+        if is_bare:
+            return Change(node, to._replace(bottom=box.bottom), ((), [(box.height - 2, box.height - 1, -distance)]), clip=clip)
+    return Change(node, to, clip=clip)
 
 
 def _refitted(page: Page, card: Surface, content: Box, amount: int, moved: set[Node]) -> list[Change]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from nbretouch._core.geometry import Box
+from nbretouch._imaging.colours import legible_on
 from nbretouch._imaging.masks import positions
 from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import luma, median_colour, mix, rounded
@@ -14,6 +15,8 @@ from ..page import Page
 from ..painting.pen import RED, paint, pen_width, rounded_box
 from ..painting.repaint import repaint_ground
 from ..refusal import refusal
+from ..typesetting.fonts import plain_face
+from ..typesetting.lettering import Style
 
 _YELLOW = (255, 224, 64)
 
@@ -78,6 +81,21 @@ def surround(page: Page, step: Step) -> str:
         gap = 2 * pen if is_round or not isinstance(node, Surface) else pen + 1
         _ring(page, box, min(box.size) if is_round else _radius(node), colour, pen, gap)
     return f"drew a {'ring' if is_round else 'box'} around {page.name(nodes)}"
+
+
+def number(page: Page, step: Step) -> str:
+    nodes, fill = page.find(step.target), step.colour.rgb if step.colour else RED
+    style = Style(plain_face(700), 5 * pen_width(page))
+    side = round(1.7 * style.size)
+    for count, node in enumerate(nodes, int(step.slots.get("first", 1))):
+        box, room = node.box, page.workspace
+        inside = side // 2 if isinstance(node, Surface) else side // 8  # on words it would hide a letter
+        left, top = (max(room[axis], box[axis] - side + inside) for axis in (0, 1))
+        disc = Box(left, top, left + side, top + side).clipped(room)
+        x, baseline = left + (side - style.width(str(count))) / 2, round(top + side / 2 + 0.36 * style.size)
+        paint(page, disc, cover(rounded_box(disc, side).depth(disc)), np.array(fill))
+        paint(page, disc, style.draw(str(count), disc, x, baseline), np.array(legible_on(fill)))
+    return f"numbered {page.name(nodes)}"
 
 
 def _within_a_ring(box: Box, most: int) -> Box:

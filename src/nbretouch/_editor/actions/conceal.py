@@ -1,12 +1,13 @@
 """Covering and blurring. A blur keeps one rounded average for each cell of about a letter and a half."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from nbretouch._core.geometry import Box
+from nbretouch._core.geometry import Box, Size
 from nbretouch._core.wording import counted
 from nbretouch._imaging.masks import components, dilated, stretches
 from nbretouch._imaging.pixels import Array, bounds
@@ -16,6 +17,7 @@ from nbretouch._vision.scene.kinds import sensitive_boxes
 from nbretouch._vision.scene.matching import Words
 from nbretouch._vision.scene.nodes import Text
 from nbretouch._vision.scene.selecting import Selected
+from nbretouch._vision.scene.stacks import around, bands_of
 
 from ..language.clauses import Step
 from ..page import Page
@@ -24,8 +26,9 @@ from ..refusal import refusal
 
 _BLACK_BAR, _GREY_BAR = (24, 24, 27), (148, 155, 168)
 _DARK_GROUND = 70
-_INK_STEP = 40
+_INK_STEP, _SAME_GROUND = 40, 16
 _SPACE = 0.22  # of the text's height: a narrower gap is within a word
+_CARD = re.compile(r"(?:\d{4} ?){4}")
 _MOST_REREADINGS = 3
 _SMALLEST_AVATAR = 20  # pixels
 _PARTS_OF_A_PAGE = ("control", "panel", "post", "row", "bar", "icon", "image", "rule")
@@ -65,7 +68,7 @@ def blur(page: Page, step: Step) -> str:
     def smear(box: Box) -> None:
         crop = page.pixels[box.slices]
         smeared = _smeared(crop, min(page.frame.size), is_blocky)
-        np.copyto(crop, smeared, where=~_corners_of_a_disc(crop)[..., None])
+        np.copyto(crop, smeared, where=~_bare_corners(page.pixels, box)[..., None])
 
     verb = "pixelated" if is_blocky else "blurred"
     if page.means_workspace(step.target) and page.region is None:
@@ -112,18 +115,18 @@ def _paint_over(page: Page, boxes: Sequence[Box], paint: Callable[[Box], None]) 
             page.alpha[box.slices] = page.alpha[box.slices].max()
 
 
-def _corners_of_a_disc(area: Array) -> Array:
-    """The bare ground around a round avatar, which shows nothing. Of anything else, no pixel."""
-    box = bounds(area)
+def _bare_corners(pixels: Array, box: Box) -> Array:
+    """The ground around a round avatar, which runs on beyond its box. Of anything else, no pixel."""
     outside = rounded_box(box, box.width).depth(box) < -0.5
-    is_square = abs(box.width - box.height) < 4 and box.width > _SMALLEST_AVATAR
-    if not is_square:
+    beyond = box.grown(2).clipped(bounds(pixels))
+    if not _is_portrait(box.size):
         return np.zeros_like(outside)
-    corners = area[outside]
-    # The four corners of a disc are alike even where a ring runs through them, and those of a photo are not.
-    is_round = (distance(corners, area[::-1, ::-1][outside]) < _INK_STEP).mean() > 0.8
-    is_drawn = len(np.unique(corners // 32, axis=0)) < 12
-    return np.asarray(outside & is_round & is_drawn)
+    inner, outer = (pixels[each.slices][[0, 0, -1, -1], [0, -1, 0, -1]] for each in (box.grown(-2), beyond))
+    return np.asarray(outside & (distance(inner, outer) < _SAME_GROUND).all())
+
+
+def _is_portrait(size: Size) -> bool:
+    return _SMALLEST_AVATAR < max(size) < 1.15 * min(size)
 
 
 def _smeared(area: Array, page_side: int, is_blocky: bool) -> Array:
@@ -131,6 +134,8 @@ def _smeared(area: Array, page_side: int, is_blocky: bool) -> Array:
     height, width = area.shape[:2]
     is_line = min(height, width) < max(70, page_side / 14)
     cell = max(8, 0.9 * min(height, width) if is_line else max(20, page_side / 35))
+    if is_line and _is_portrait((width, height)):
+        is_line, cell = False, width / 3
     grid = max(1, round(width / cell)), max(1, round(height / cell))
     cells = cv2.resize(area, grid, interpolation=cv2.INTER_AREA).astype(np.float32)
     ground = median_colour(area)
@@ -210,9 +215,17 @@ def data_boxes(page: Page, targets: Sequence[Target]) -> list[Box]:
     return list(dict.fromkeys(boxes))
 
 
+def _card_shaped(page: Page) -> list[Box]:
+    digits = [text for text in page.scene.root.texts if re.fullmatch(r"[\d ]+", text.text)]
+    runs = (run for line in bands_of(digits, 1) for run in bands_of(line, 0, 3 * page.scene.unit))
+    return [around(run).grown(3).clipped(page.frame) for run in runs if _CARD.fullmatch("".join(it.text for it in run))]
+
+
 def _where_is(page: Page, name: str) -> list[Box]:
     """The source is scanned, since an earlier clause may have removed the label that marks a secret."""
     boxes = page.followed(sensitive_boxes(page.source, name))
     if any(move.image > 1 or move.turns for step in page.trace for move in step.moves):
         boxes += sensitive_boxes(page.scene.source, name)
+    if name == "card" and not boxes:  # a mock-up's number fails the check that a real one passes
+        boxes = _card_shaped(page)
     return [box for box in dict.fromkeys(boxes) if box.clipped(page.workspace).area]

@@ -36,7 +36,7 @@ def write(page: Page, step: Step) -> str:
     if "unless_there" in step.slots and "place" in step.slots and page.search().candidates(words):
         with page.as_seen():  # to put words somewhere is to move them, if the picture has them
             return move(page, replace(step, target=words, slots={"corner": step.slots["place"]}))
-    is_watermark, is_across = "watermark" in step.slots, "across" in step.slots
+    is_watermark, is_across = "watermark" in step.slots, bool(step.slots.keys() & {"across", "diagonal"})
     face = face_for(step.text, plain_face(600))
     if not step.text.strip() or face is None:
         raise refusal(

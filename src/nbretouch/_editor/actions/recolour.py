@@ -6,7 +6,7 @@ import numpy as np
 
 from nbretouch._imaging.colours import Colour, as_hex, contrast_ratio, rgb_of, shaded
 from nbretouch._imaging.pixels import Array
-from nbretouch._imaging.shades import distance, luma, median_colour, mix, rounded
+from nbretouch._imaging.shades import chroma, distance, luma, median_colour, mix, rounded, saturation
 from nbretouch._vision.query.targets import Query, Target
 from nbretouch._vision.scene.ground import fill_in
 from nbretouch._vision.scene.ink import without_noise
@@ -116,11 +116,19 @@ def _sections(card: Surface) -> list[tuple[Surface, float]]:
     is_all_parts = sum(part.rough_box.area for part in parts) >= 0.85 * card.rough_box.area
     usual = (max(parts, key=lambda part: part.rough_box.area) if is_all_parts else card).colour
     if card.kind == "bar":
+        tinted = [each for each in card.children if isinstance(each, Surface) and each not in parts]
         parts = [part for part in parts if distance(part.colour, usual) < _SHADE_OF]
+        parts += [each for each in tinted if _is_see_through(each.colour, usual)]
     else:
         parts = [part for part in parts if is_all_parts and distance(part.colour, usual) < 2 * _SAME_COLOUR]
     shades = [(part, float(luma(part.colour - usual)) * (card.kind == "bar")) for part in parts]
     return shades if is_all_parts else [(card, 0), *shades]
+
+
+def _is_see_through(colour: Array, ground: Array) -> bool:
+    """Whether it is a strongly coloured ground with a little white or black laid over it."""
+    is_like = distance(chroma(colour), chroma(ground)) < _SHADE_OF / 2 and distance(colour, ground) < 1.5 * _SHADE_OF
+    return bool(is_like and saturation(ground) > _SHADE_OF)
 
 
 def _recolour_text(page: Page, text: Text, colour: Colour) -> None:

@@ -55,7 +55,7 @@ _PROPERTIES: Rewrites = {
 }
 _ORDERS: Rewrites = {
     r"(?P<v>\w+) <a> (?P<p><particle>)(?: of (?:there|here))?(?P<b> <little>)?": "{v} {p} {a}{b}",
-    "(?:take|get|pull) <a> (?:off|out of|off of) (?P<b>the .+)": "remove {a} from {b} | remove {a}",
+    "(?:take|get|pull) <a> (?:off of|off|out of) <b>": "remove {a} from {b} | remove {a}",
     "(?P<a>(?:switch|change|convert|flip) .+) over (?P<b>to .+)": "{a} {b}",
     "(?:instead of|where it says) <a>,? (?:it should|make it|have it) (?:say|read) <b>": (
         "replace {a} with {b}"

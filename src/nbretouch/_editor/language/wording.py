@@ -26,6 +26,7 @@ _QUESTIONS = {
     r"^(?:what (?:would it look like )?|how would it look )if (?:we |you |i )?": "what about ",
     r"^(?:can|could) (?!you|we|i )<a> (be|say|read|have|go) ": r"\1 should \2 ",
 }
+_THROUGHOUT = r"(?:throughout|everywhere|all over|(?:across|throughout|all over) (?:the|this)(?: \w+){1,2})"
 _GIVEN = "^(?:(?:use|make it|give it) )?(?:an? )?"
 # A result and the means to it, or a request and how to carry it out, are one clause.
 _MEANS = {
@@ -45,7 +46,12 @@ _MEANS = {
     r"\b(?:find|search) and replace ": "replace all ",
     # And these are two.
     r",? with (?:an? )?(<colour>) (text|label|border)<end>": r" and make its \2 \1",
-    r"(?<=[a-z0-9]),? with ((?:rounded|square|sharp) corners)<end>": r" and give it \1",
+    r"\b(?:fully )?round(?:ed)? ends\b": "fully rounded corners",
+    r"(?<=[a-z0-9\ue001]),? with ((?:(?:fully|more|slightly) )?(?:round(?:ed|er)?|square|sharp) (?:corners|edges)"
+    r"|an? (?:\w+ ){0,2}shadow)<end>": r" and give it \1",
+    r",? with (bold|italic|uppercase|bigger|larger|smaller) (?:text|letters)<end>": r" and make its text \1",
+    rf"((?:<colour>|brand|accent|theme)\b.* <colour>),? {_THROUGHOUT}<end>": r"\1",
+    r"\bthe (<colour>) (?:accent|highlight)s?(?: colou?rs?)? (?=to |into |<colour>)": r"the accent colour from \1 ",
 }
 _ALL = r"(?:everything|all(?: (?:of )?the)?(?: \w+)?|every \w+)(?: else)?"
 _BUT = "(?:except(?: for)?|but|apart from|other than)"

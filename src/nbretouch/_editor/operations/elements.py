@@ -16,6 +16,7 @@ _BOX = f"(?P<option>{_SHAPES})"
 _WEIGHT = "(?:(?:(?P<heavy>thick|bold|big|large)|(?P<less>thin|small|little)),? )?"
 _CAPTION = "(?:(?:small|short|little|text) )?(?:caption|text"
 _CAPTION += "|(?P<note>label|note|callout|annotation|tooltip|comment))"
+_MARKERS = "marker|circle|callout|bubble"
 _SAYING = "(?: (?:saying|reading|that says|that reads|with the text)|:)?"
 _PLACE = "(?P<option>under|underneath|below|beneath|above|over|next to|beside|near|(?:pointing )?"
 _PLACE += "(?:to|at)|on|for|by)"
@@ -147,6 +148,19 @@ OPERATIONS = (
             f"(?:add|draw) an? (?:{{colour}} )?{_BOX}(?: (?:to|on) {{target}})?",
             f"(?:surround|enclose|mark|highlight) {{target}} (?:with|in) an? (?:{{colour}} )?{_BOX}",
             "(?P<option>box|outline|frame|circle)(?: {target})??",
+        ),
+        (f"{_IN}$",),
+    ),
+    Operation(
+        "number",
+        "Puts a numbered disc on each element, in the order named.",
+        ('number "Sign up", "Revenue" and "Beta"',),
+        "annotate:number",
+        (
+            r"number {target}(?: (?:from |as )?1(?:(?:,? (?:and )?| to |-)\d)+| in order)?",
+            f"{ADD}(?:{{colour}} )?(?:(?:step )?numbers|numbered (?:{_MARKERS})s) (?:to|on|next to|for) {{target}}",
+            f"{ADD}(?:{{colour}} )?(?:(?:{_MARKERS}) (?:with (?:the number |an? )?)?|(?:step )?number |circled )"
+            rf"(?P<first>\d\d?)(?: (?:{_MARKERS}))? (?:on|next to|by|at|to) {{target}}",
         ),
         (f"{_IN}$",),
     ),

@@ -25,7 +25,7 @@ _TIMES = r"(?P<times>twice|double|half|[\d.]+ ?(?:x|×|times))"
 _BY = f"(?:{{amount}}|(?P<length>(?:by )?{_PIXELS})|(?:by |to )?{_TIMES})"
 _MORE = "(?P<option>bigger|larger|smaller|wider|narrower|taller|shorter|longer)"
 _MEASURE = "(?P<measure>(?:font |text )?size|width|height)"
-_CORNERS = "(?:corners|edges)"
+_CORNERS = "(?:corners|edges|ends)"
 _ROUND = (
     "(?P<option>(?:(?:more|less|fully|completely|slightly) )?(?:round(?:ed|er)?|squared?|sharp)|rectangular"
     "|(?:pill|capsule)(?:[ -]shaped?)?|pills|circle|circular)"
@@ -59,7 +59,21 @@ _REFERENCE = (
     rf"|(?:the |my )?(?:first |second |third )?reference(?: {_PICTURE})?(?: \d)?|image \d)"
 )
 
+_CHOSEN = "(?:active|selected|current)"
+_ENTRY = "(?:tab|page|one|link|(?:menu |nav |sidebar )?(?:item|entry))"
+
 OPERATIONS = (
+    Operation(
+        "choose",
+        "Shows another tab, or entry of a menu, as the chosen one.",
+        ('make "Settings" the active tab',),
+        "tabs:choose",
+        (
+            f"(?:make|set|mark|show) {{target}}(?: as| look)?(?: the)? {_CHOSEN}(?: {_ENTRY})?",
+            f"(?:select|activate|switch to) (?=.* {_ENTRY}$){{target}}",
+            f"(?:change|set|switch|move) the {_CHOSEN} (?:{_ENTRY}|state|highlight)(?: from .+)? to {{target}}",
+        ),
+    ),
     Operation(
         "move",
         "Moves an element by pixels, beside another, or to a side. In a row or list it changes the order.",

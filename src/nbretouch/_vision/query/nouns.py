@@ -37,7 +37,7 @@ NOUNS = {
     "rule": "(?:divider|dividing|separator)(?: line)?|(?:horizontal )?rule",
     "title": "(?:(?:page|chart|plot|main|screen|form) )?(?:title|heading|headline|greeting)",
     "text": "text|word|phrase|string|number|value|figure|amount|price|total|count|percentage"
-    "|name|date|year|time|clock|link|e-?mail(?: address)?|subtitle|subheading"
+    "|(?:user )?name|date|year|time|clock|link|e-?mail(?: address)?|subtitle|subheading"
     "|caption|sentence|line|paragraph|placeholder"
     "|(?:[xy][ -]?)?axis label|(?:column|table) (?:header|heading)|legend title",
     "any": f"label|header|element|{ITEMS}|logo|message|control",
@@ -94,6 +94,7 @@ ALIASES = {
     "hero (?:title|text|heading|headline)": ("the title",),
     f"{_SORTS} {_CARDS}e?s": ("the cards",),
     "brand|(?:brand|company|site|app|shop|store) (?:name|logo)|wordmark|logotype": ("the logo",),
+    "(?:user|profile|account|person)(?:['’]s)? ?name": ("the user name",),
     "legend (?:box|key)": ("the legend",),
     "(?:android|system|phone)(?:['’]s)? (?:nav(?:igation)? ?)?(?:bar|buttons)": ("the bar at the bottom",),
     "(?:bottom|lower) (?:menu|toolbar|tabs)": ("the bottom bar",),

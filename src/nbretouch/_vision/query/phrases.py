@@ -143,6 +143,8 @@ def _peel_owner(words: str, reading: Query, quotations: Quotations) -> _Peeled:
             parse_target(found[1], quotations),
             re.sub("^(?:pic|picture|photo)$", "avatar", found[2]),
         )
+        if owned == "name" and fullmatch("the (?:user|person)", found[1]):
+            return "the user name", reading
         if fullmatch(POSTS, owned):
             return f"{found[1]} {owned}", reading
         if owned == "name" or fullmatch("the (?:user|person|page|app|site)", found[1]):

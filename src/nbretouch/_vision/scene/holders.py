@@ -13,12 +13,14 @@ from .nodes import Node, Surface, Text
 from .scene import Scene
 from .stacks import gap, middle, row_of, siblings, with_icon
 
+_FIGURE = r"\S*?\d(?:(?!/[a-z])\S| (?=\d))*"  # without the "/mo" of a price
 _OTHER_FILL = 10
 _MOSTLY_PLAIN = 0.5  # a shape that was missed counts against the fill that it is on
 _FRAME = 6  # pixels by which a group or a field is taller than a button that is part of it
 _BORDERS = 8  # pixels by which the head or body of a card may be narrower than the card
 _OFF_CENTRE = 1.5  # heights of a label
 _ICON_GAP, _SPLIT_GAP = 1.5, 2.2  # the icon of a split button has padding of its own
+_ROOMY = 3  # font sizes
 _SNUG_PADDING = 4
 _WIDEST_PADDING = 12
 _TILE_PADDING = 14
@@ -137,15 +139,22 @@ def stands_out(control: Surface) -> bool:
 
 def _card(surfaces: list[Node], noun: str) -> Node | None:
     """The innermost, unless that is only a button on it or its head."""
-    if noun not in ("tile", "box", "cell", "banner", "alert", "notice", "toast"):
+    is_button = bool(surfaces and surfaces[0].label and button_of(surfaces[0].label))
+    is_on_card = len(surfaces) > 1 and surfaces[1].kind == "card"
+    if (is_button and is_on_card and noun != "tile") or noun not in ("tile", "box", "cell", "banner", "alert", "notice", "toast"):
         for outer in (each for each in surfaces[1:3] if each.kind == "card"):
             own, around = surfaces[0].rough_box, outer.rough_box
             is_part = surfaces[0].kind in ("control", "row") and own.width < 0.5 * around.width
             if (is_part and outer is surfaces[1]) or abs(own.width - around.width) < _BORDERS:
                 return outer
-        if surfaces and surfaces[0].kind == "control":  # a button of that name is no card
+        if is_button or (surfaces and surfaces[0].kind == "control" and not _is_roomy(surfaces[0])):
             return None
     return surfaces[0] if surfaces else None
+
+
+def _is_roomy(control: Node) -> bool:
+    """A card with a single line on it is measured as a control."""
+    return bool(control.label and control.rough_box.height > _ROOMY * control.label.font_size)
 
 
 def _control(text: Text, noun: str) -> Node | None:
@@ -222,7 +231,7 @@ def _is_set_alike(scene: Scene, *lines: Line) -> bool:
 def _figure_of(scene: Scene, label: Text) -> Text | None:
     """The number that a label names: after it, or else just above or below it."""
     box = label.rough_box
-    words = (word for line in scene.lines for word in Words.of(line).split(r"\S*\d(?:\S| (?=\d))*"))
+    words = (word for line in scene.lines for word in Words.of(line).split(_FIGURE))
     reach, after = (
         box.grown(2 * box.height, 4 * box.height),
         Box(box.right, box.top, scene.frame.right, box.bottom),

@@ -145,12 +145,18 @@ def is_entry(scene: Scene, text: Text, *, may_be_plain: bool = False) -> bool:
     return is_menu and (may_be_plain or is_marked or any(each.kind == "bar" for each in text.ancestors()))
 
 
+def peers_of(scene: Scene, text: Text) -> list[Node]:
+    """The tabs beside it, or the entries of its menu, with itself."""
+    menus = (_sidebar_entries(scene, bar) for bar in bars(scene, "sidebar") if bar in text.ancestors())
+    return next(menus, None) or stack_of(scene, item_of(scene, text)).members
+
+
 def chosen_among(items: list[Node]) -> list[Node]:
     """The entries that alone have a fill, or else a colour of their own."""
     labels = {item: item.label for item in items if item.label}
     filled = [item for item, label in labels.items() if control_of(label) and label.text.strip()]
     vivid = [item for item in filled if item.colour is not None and saturation(item.colour) > _TINTED]
-    if 0 < len(filled) < len(labels) / 2:
+    if 0 < len(filled) <= len(labels) / 2:
         return vivid or filled
     usual = np.median([label.colour for label in labels.values()], axis=0) if labels else None
     return [

@@ -24,6 +24,7 @@ from .nodes import Node, Surface, Text, group, in_order
 from .scene import Scene
 from .sections import hero_of, rows_of_cards
 from .stacks import gap, middle, siblings
+from .values import name_beside
 
 Allows = Callable[[Box], bool]
 
@@ -148,6 +149,10 @@ def _texts(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]:
         found = (word for line in scene.lines for word in Words.of(line).split(_PATTERNS[noun]))
         figures: list[Node] = [scene.text_at(Match((word,))) for word in found]
         return [each for each in figures if noun != "price" and each.parent in status_bar(scene)] or figures
+    if noun == "user name":
+        avatars = _icons(scene, in_order(scene.root.walk()), Query("icon", noun="avatar"))
+        names = list(filter(None, (name_beside(scene, avatar) for avatar in avatars)))
+        return names if query.every else [name for name in names if _is_in_frame(scene, name)] or names
     worded = [text for text in texts if sum(map(str.isalpha, text.text)) > 2]
     level = [text for text in worded if not text.is_turned]
     if noun.endswith("axis label"):
@@ -346,9 +351,9 @@ def _icons(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
             and _SMALLEST_AVATAR * unit < node.rough_box.height < _LARGEST_AVATAR * unit
         ]
         logos = [part for logo in _logo(scene, drawings) if logo.held for part in logo.held]
-        return [node for node in square if _is_varied(scene, node.rough_box)] or [
-            node for node in square if node not in logos and isinstance(node, Surface)
-        ]
+        square = [node for node in square if node.parent not in square]
+        faces = [it for it in square if _is_varied(scene, it.rough_box) or (it not in logos and name_beside(scene, it))]
+        return faces or [node for node in square if node not in logos and isinstance(node, Surface)]
     if noun == "logo" and not query.at:
         logos = _logo(scene, drawings)
         if not query.is_placed and query.pick is None:

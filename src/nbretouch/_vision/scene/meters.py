@@ -34,7 +34,8 @@ def _meter(scene: Scene, fill: Box) -> Node | None:
     if is_worded or is_edge or fill.top < 4 or (distance(along, colour) < _FLAT).mean() < 0.8:
         return None
     thickness = int((saturation(pixels[fill.top : fill.bottom, fill.left + fill.width // 4]) > _VIVID).sum())
-    is_track = distance(pixels[y, fill.right :], pixels[fill.top - 4, fill.right :]) > _OFF_GROUND
+    band, ground = pixels[fill.top : fill.bottom, fill.right :], pixels[fill.top - 4, fill.right :]
+    is_track = (distance(band, ground) > _OFF_GROUND).max(axis=0, initial=False)
     empty = next((end for start, end in stretches(is_track) if start < 3), 0)
     box = fill._replace(right=fill.right + empty)
     is_long = box.width > _SHORTEST * scene.unit and (empty > thickness or box.width > _FULL * thickness)

@@ -18,6 +18,7 @@ from .places import distance_along, is_in_reach
 from .scene import Scene
 from .sections import post_of, section_of
 from .stacks import gap, row_of
+from .values import value_of
 
 _CHOICES = "checkbox|radio button"
 _PASSAGES = "message|link|subtitle|subheading|caption"
@@ -50,7 +51,7 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
         if field := field_of(text):
             return field.label if query.part == "value" else field
         if query.part == "value":
-            return text if is_noun(FIELDS, noun) else None
+            return text if is_noun(FIELDS, noun) else value_of(scene, text)
     if not query.part and is_noun(f"{ITEMS}|{TABS}|menu", noun) and noun != "tab":
         return item_of(scene, text)
     if noun == "line" and query.kind == "text" and table_at(scene, text.rough_box):
