@@ -135,7 +135,9 @@ def _aimed_at_section(page: Page, step: Step) -> Step:
 
 
 def _aimed_at_meter(page: Page, step: Step) -> Step:
-    may_be = step.operation.name == "recolour" and any(is_noun(METERS, it.noun) for it in step.target.readings)
+    may_be = step.operation.name == "recolour" and any(
+        is_noun(METERS, it.noun) for it in step.target.readings
+    )
     found = _found(page, step.target) if may_be else None
     if not found or not is_noun(METERS, found.query.noun):
         return step

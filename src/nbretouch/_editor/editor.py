@@ -38,13 +38,15 @@ def edit_picture(
 ) -> Edited:
     """Apply every clause, or raise InvalidRequestError. Only a crop affects what lies outside `region`."""
     steps = parse(instructions)
+    kept = [step for step in steps if step.operation.name == "keep"]
+    if not (steps := [step for step in steps if step not in kept]):
+        raise refusal("The prompt asks for no change.")
     if region is not None and not region.any():
         raise refusal("The region is empty.")
     page = Page(pixels, region, references)
     done = []
-    for step in (step for step in steps if step.operation.name == "keep"):
+    for step in kept:
         keep(page, step)
-    steps = [step for step in steps if step.operation.name != "keep"]
     for step in steps:
         parts = aimed(page, step)
         done += [_carry_out(page, part, is_last=step is steps[-1] and part is parts[-1]) for part in parts]

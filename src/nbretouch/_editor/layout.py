@@ -77,12 +77,14 @@ def rearranged(page: Page, stack: Stack, items: Sequence[Node | Size]) -> tuple[
 
 def _companions(stack: Stack, moved: Sequence[Change], others: Sequence[Change]) -> list[Change]:
     """What shares a line with a member, as the second of two fields does, stays level with it."""
-    taken = [*(member.rough_box for member in stack.members), *(change.node.rough_box for change in others)]
+    pushed = (change.node for change in others if change.node.parent is stack.container)
+    taken = [node.rough_box for node in (*stack.members, *pushed)]
     lane = stack.box.grown(4)
     return [
         Change(node, along(node.box, 1, change.to.top - change.node.box.top), clip=change.clip)
         for node in stack.container.children
-        if node.rough_box.clipped(lane) == node.rough_box and not any(node.rough_box.clipped(it).area for it in taken)
+        if node.rough_box.clipped(lane) == node.rough_box
+        and not any(node.rough_box.clipped(it).area for it in taken)
         for change in moved
         if change.to and change.node.box.top < middle(node.rough_box, 1) < change.node.box.bottom
     ]
@@ -263,9 +265,16 @@ def _slid(page: Page, node: Node, axis: int, distance: int, clip: Box | None) ->
     """A card that runs off the foot of the picture still does so when it has moved up."""
     box, to = node.box, along(node.box, axis, distance)
     if axis and distance < 0 and node.kind == "card" and box.bottom == page.frame.bottom:
-        is_bare = all(each.rough_box.bottom < box.bottom - 2 for each in node.walk() if each.kind not in ("card", "row"))
+        is_bare = all(
+            each.rough_box.bottom < box.bottom - 2 for each in node.walk() if each.kind not in ("card", "row")
+        )
         if is_bare:
-            return Change(node, to._replace(bottom=box.bottom), ((), [(box.height - 2, box.height - 1, -distance)]), clip=clip)
+            return Change(
+                node,
+                to._replace(bottom=box.bottom),
+                ((), [(box.height - 2, box.height - 1, -distance)]),
+                clip=clip,
+            )
     return Change(node, to, clip=clip)
 
 

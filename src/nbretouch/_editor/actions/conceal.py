@@ -216,9 +216,13 @@ def data_boxes(page: Page, targets: Sequence[Target]) -> list[Box]:
 
 
 def _card_shaped(page: Page) -> list[Box]:
-    digits = [text for text in page.scene.root.texts if re.fullmatch(r"[\d ]+", text.text)]
+    digits = [text for text in page.scene.root.texts if re.fullmatch(r"(?:\d{4} ?)+", text.text)]
     runs = (run for line in bands_of(digits, 1) for run in bands_of(line, 0, 3 * page.scene.unit))
-    return [around(run).grown(3).clipped(page.frame) for run in runs if _CARD.fullmatch("".join(it.text for it in run))]
+    return [
+        around(run).grown(3).clipped(page.frame)
+        for run in runs
+        if _CARD.fullmatch("".join(it.text for it in run))
+    ]
 
 
 def _where_is(page: Page, name: str) -> list[Box]:

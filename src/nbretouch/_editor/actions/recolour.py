@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nbretouch._imaging.colours import Colour, as_hex, contrast_ratio, rgb_of, shaded
+from nbretouch._imaging.masks import components
 from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import chroma, distance, luma, median_colour, mix, rounded, saturation
 from nbretouch._vision.query.targets import Query, Target
@@ -22,6 +23,7 @@ from ..refusal import refusal
 _PART_OF_OPTION = {"background": "fill", "fill": "fill", "border": "border", "outline": "border"}
 _PART_OF_OPTION |= {"text": "label", "label": "label"}
 _SEVERAL = ("them", "these", "those")
+_LEAST_OF_RIM = 0.05
 _LEAST_CONTRAST = 1.5
 _SAME_COLOUR, _SHADE_OF = 6, 40
 
@@ -127,7 +129,10 @@ def _sections(card: Surface) -> list[tuple[Surface, float]]:
 
 def _is_see_through(colour: Array, ground: Array) -> bool:
     """Whether it is a strongly coloured ground with a little white or black laid over it."""
-    is_like = distance(chroma(colour), chroma(ground)) < _SHADE_OF / 2 and distance(colour, ground) < 1.5 * _SHADE_OF
+    is_like = (
+        distance(chroma(colour), chroma(ground)) < _SHADE_OF / 2
+        and distance(colour, ground) < 1.5 * _SHADE_OF
+    )
     return bool(is_like and saturation(ground) > _SHADE_OF)
 
 
@@ -156,10 +161,8 @@ def _recolour_drawing(page: Page, node: Node, new: Array) -> None:
 
 def _recolour_background(page: Page, colour: Colour) -> None:
     crop = page.pixels[page.workspace.slices]
-    rim = np.concatenate([crop[0], crop[-1], crop[:, 0], crop[:, -1]])
-    old = median_colour(rim)
-    if page.region is not None or (distance(rim, old) < _SAME_COLOUR).mean() < 0.4:
-        old = median_colour(crop[::8, ::8])
+    old = _outermost_colour(crop) if page.region is None else None
+    old = median_colour(crop[::8, ::8]) if old is None else old
     away = distance(crop[::4, ::4], old)
     if (away < _SAME_COLOUR).mean() < 0.1:
         raise refusal("The picture has no plain background to recolour.")
@@ -168,6 +171,19 @@ def _recolour_background(page: Page, colour: Colour) -> None:
     crop[:] = repaint_ground(
         crop, np.ones(crop.shape[:2], bool), old, np.array(colour.rgb, np.float32), unit, noise
     )
+
+
+def _outermost_colour(pixels: Array) -> Array | None:
+    """Of the colours along the edge, the one that reaches furthest. A header or a sidebar is only a strip."""
+    rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+    colours, counts = np.unique(rim, axis=0, return_counts=True)
+    usual = [median_colour(rim), *colours[counts > _LEAST_OF_RIM * len(rim)].astype(np.float32)]
+    usual = [each for each in usual if (distance(rim, each) < _SAME_COLOUR).mean() > _LEAST_OF_RIM]
+
+    def reach(colour: Array) -> int:
+        return max((box.area for box in components(distance(pixels[::2, ::2], colour) < 3)[1]), default=0)
+
+    return max(usual, key=reach, default=None)
 
 
 def _buttons_and_company(page: Page) -> list[Node]:

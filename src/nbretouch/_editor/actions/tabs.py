@@ -8,7 +8,7 @@ from nbretouch._imaging.shades import distance
 from nbretouch._vision.scene.holders import control_of
 from nbretouch._vision.scene.items import chosen_among, peers_of
 from nbretouch._vision.scene.nodes import Node, Surface, Text
-from nbretouch._vision.scene.stacks import gap, middle, with_icon
+from nbretouch._vision.scene.stacks import gap, middle, siblings, with_icon
 
 from ..language.clauses import Step
 from ..layout import spans_for
@@ -44,6 +44,10 @@ def choose(page: Page, step: Step) -> str:
         to = _carried_over(mark.box, old, named)
         spans = spans_for(mark, 0, to.width - mark.box.width, []) if fill and to.size != mark.box.size else []
         changes.append(Change(mark, to, (spans, ()), without=mark.children))
+        under = [it for it in siblings(named) if it not in marks and it.rough_box.clipped(to).area]
+        if any(isinstance(it, Text) for it in under):
+            raise refusal("Other words there would be covered.")
+        changes += [Change(it, it.box) for it in under if it is not mark and it.kind != "rule"]
     render(page, changes)
     for area, coverage, colour in inks:
         paint(page, area, coverage, colour)
@@ -65,4 +69,6 @@ def _carried_over(box: Box, old: Text, new: Text) -> Box:
     """Down a menu it keeps its size. Along a row it keeps its padding."""
     if gap(old.rough_box, new.rough_box, 1) > 0:
         return box.moved(0, round(middle(new.line_box, 1) - middle(old.line_box, 1)))
-    return box._replace(left=box.left + new.box.left - old.box.left, right=box.right + new.box.right - old.box.right)
+    return box._replace(
+        left=box.left + new.box.left - old.box.left, right=box.right + new.box.right - old.box.right
+    )

@@ -58,7 +58,8 @@ _SPARING = (
     r"|(?:keep|preserv|maintain|match)\w* (?:the |its )?(?:same |existing |original )?"
     r"(?:aspect ratio|proportions|font|style|styling)(?: the same)?"
     r"|keep\w* (?:the |its )?(?:(?:text|label|wording|layout|size|shape|position|spacing)(?:,? and |, )?)+"
-    r"(?: (?:the same|unchanged|as (?:it )?is|as they are|readable|legible))(?! \w+ing)|(?:in |with )?(?:the )?same font)"
+    r"(?: (?:the same|unchanged|as (?:it )?is|as they are|readable|legible))(?! \w+ing)|(?:in |with"
+    r" )?(?:the )?same font)"
 )
 _AS_IT_IS = "as (?:it is|they are|is)|the same|unchanged|alone|intact|untouched"
 _KEPT = {

@@ -57,7 +57,7 @@ def parse(instructions: Sequence[str]) -> list[Step]:
             f"The prompt is longer than the {LONGEST_PROMPT} characters that the built-in editor reads."
         )
     steps = [step for instruction in instructions for step in _parse_instruction(instruction)]
-    if all(step.operation.name == "keep" for step in steps):
+    if not steps:
         raise refusal("The prompt asks for no change.")
     return _merged(steps)
 

@@ -47,11 +47,13 @@ _MEANS = {
     # And these are two.
     r",? with (?:an? )?(<colour>) (text|label|border)<end>": r" and make its \2 \1",
     r"\b(?:fully )?round(?:ed)? ends\b": "fully rounded corners",
-    r"(?<=[a-z0-9\ue001]),? with ((?:(?:fully|more|slightly) )?(?:round(?:ed|er)?|square|sharp) (?:corners|edges)"
+    r"(?<=[a-z0-9\ue001]),? with ((?:(?:fully|more|slightly) )?(?:round(?:ed|er)?|square|sharp) "
+    r"(?:corners|edges)"
     r"|an? (?:\w+ ){0,2}shadow)<end>": r" and give it \1",
     r",? with (bold|italic|uppercase|bigger|larger|smaller) (?:text|letters)<end>": r" and make its text \1",
     rf"((?:<colour>|brand|accent|theme)\b.* <colour>),? {_THROUGHOUT}<end>": r"\1",
-    r"\bthe (<colour>) (?:accent|highlight)s?(?: colou?rs?)? (?=to |into |<colour>)": r"the accent colour from \1 ",
+    r"\bthe (<colour>) (?:accent|highlight)s?(?: colou?rs?)? (?=to |into "
+    r"|<colour>)": r"the accent colour from \1 ",
 }
 _ALL = r"(?:everything|all(?: (?:of )?the)?(?: \w+)?|every \w+)(?: else)?"
 _BUT = "(?:except(?: for)?|but|apart from|other than)"

@@ -158,8 +158,10 @@ OPERATIONS = (
         "annotate:number",
         (
             r"number {target}(?: (?:from |as )?1(?:(?:,? (?:and )?| to |-)\d)+| in order)?",
-            f"{ADD}(?:{{colour}} )?(?:(?:step )?numbers|numbered (?:{_MARKERS})s) (?:to|on|next to|for) {{target}}",
-            f"{ADD}(?:{{colour}} )?(?:(?:{_MARKERS}) (?:with (?:the number |an? )?)?|(?:step )?number |circled )"
+            f"{ADD}(?:{{colour}} )?(?:(?:step )?numbers|numbered (?:{_MARKERS})s) (?:to|on|next to"
+            f"|for) {{target}}",
+            f"{ADD}(?:{{colour}} )?(?:(?:{_MARKERS}) (?:with (?:the number |an? )?)?|(?:step )?number"
+            " |circled )"
             rf"(?P<first>\d\d?)(?: (?:{_MARKERS}))? (?:on|next to|by|at|to) {{target}}",
         ),
         (f"{_IN}$",),

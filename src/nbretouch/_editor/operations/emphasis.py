@@ -16,7 +16,7 @@ OPERATIONS = (
     Operation(
         "keep",
         "Has the whole prompt refused if its other clauses would change or move this.",
-        ("dark mode, but keep the logo as it is",),
+        ("keep the logo unchanged",),
         "keep:keep",
         ("keep {target} unchanged",),
     ),

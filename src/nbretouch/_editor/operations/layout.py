@@ -69,9 +69,11 @@ OPERATIONS = (
         ('make "Settings" the active tab',),
         "tabs:choose",
         (
-            f"(?:make|set|mark|show) {{target}}(?: as| look)?(?: the)? {_CHOSEN}(?: {_ENTRY})?",
+            f"(?:make|set|mark|show) {{target}}(?: as| look)?(?: the)? {_CHOSEN}(?: {_ENTRY})?(?: in"
+            f" {{within}})?",
             f"(?:select|activate|switch to) (?=.* {_ENTRY}$){{target}}",
-            f"(?:change|set|switch|move) the {_CHOSEN} (?:{_ENTRY}|state|highlight)(?: from .+)? to {{target}}",
+            f"(?:change|set|switch|move) the {_CHOSEN} (?:{_ENTRY}|state|highlight)(?: from .+)? to"
+            f" {{target}}",
         ),
     ),
     Operation(

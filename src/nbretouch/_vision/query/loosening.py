@@ -6,7 +6,9 @@ from dataclasses import replace
 from .targets import Query, Target
 
 _VAGUE = r"\b(?:menu|nav\w*(?: bar)?|list|form|section|area|toolbar)\b"
-_DESCRIBED = "card|form|panel|dialog|modal|popup|banner|paragraph|illustration|chart|table|photo|image|picture"
+_DESCRIBED = (
+    "card|form|panel|dialog|modal|popup|banner|paragraph|illustration|chart|table|photo|image|picture"
+)
 
 
 def is_vague(place: Target) -> bool:

@@ -23,7 +23,8 @@ NOUNS = {
     "|data|one",
     "legend": "legend",
     "grid": "grid(?: ?line)?",
-    "row": "(?:(?:table|list|header|heading|message) )?row|list (?:item|entry)|row of (?:card|product|tile|boxe|stat)s",
+    "row": "(?:(?:table|list|header|heading|message) )?row|list (?:item|entry)|row of (?:card"
+    "|product|tile|boxe|stat)s",
     "bar": f"{TOP_BARS}|{BOTTOM_BARS}|{SIDEBARS}|nav(?:igation)?(?: ?bar| menu)?|menu"
     f"|{METERS}|(?:status )?bar|{HEROES}|{BANNERS}|{PAGERS}|breadcrumb(?: trail)?",
     "post": POSTS,

@@ -39,7 +39,7 @@ class Query:
 
     @property
     def is_described(self) -> bool:
-        """Whether its words say what a thing is about, as in "the monthly sales card", and need not be exact."""
+        """Whether its words only say what a thing is about, as in "the monthly sales card"."""
         is_holder = self.kind in ("panel", "row", "post", "control", "column") or self.noun in FIGURE_NOUNS
         return is_holder and bool(self.text and self.text[1:].islower())
 

@@ -56,7 +56,7 @@ class Table:
     @cached_property
     def bands(self) -> list[Box]:
         """Where the head is, and then each row: from rule to rule, or else halfway to the next."""
-        boxes = [around(texts) for texts in (self.headings, *self.lines)]
+        boxes = [around(self.headings), *map(around, self.lines)]
         left, right = self.lane.left, self.lane.right
         cuts = [self._cut(above.bottom, below.top) for above, below in pairwise(boxes)]
         top = self._cut(boxes[0].top - 2 * (cuts[0] - boxes[0].bottom), boxes[0].top)

@@ -141,10 +141,18 @@ def _card(surfaces: list[Node], noun: str) -> Node | None:
     """The innermost, unless that is only a button on it or its head."""
     is_button = bool(surfaces and surfaces[0].label and button_of(surfaces[0].label))
     is_on_card = len(surfaces) > 1 and surfaces[1].kind == "card"
-    if (is_button and is_on_card and noun != "tile") or noun not in ("tile", "box", "cell", "banner", "alert", "notice", "toast"):
+    if (is_button and is_on_card and noun != "tile") or noun not in (
+        "tile",
+        "box",
+        "cell",
+        "banner",
+        "alert",
+        "notice",
+        "toast",
+    ):
         for outer in (each for each in surfaces[1:3] if each.kind == "card"):
             own, around = surfaces[0].rough_box, outer.rough_box
-            is_part = surfaces[0].kind in ("control", "row") and own.width < 0.5 * around.width
+            is_part = surfaces[0].kind in ("control", "row") and (is_button or own.width < 0.5 * around.width)
             if (is_part and outer is surfaces[1]) or abs(own.width - around.width) < _BORDERS:
                 return outer
         if is_button or (surfaces and surfaces[0].kind == "control" and not _is_roomy(surfaces[0])):

@@ -352,7 +352,11 @@ def _icons(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
         ]
         logos = [part for logo in _logo(scene, drawings) if logo.held for part in logo.held]
         square = [node for node in square if node.parent not in square]
-        faces = [it for it in square if _is_varied(scene, it.rough_box) or (it not in logos and name_beside(scene, it))]
+        faces = [
+            it
+            for it in square
+            if _is_varied(scene, it.rough_box) or (it not in logos and name_beside(scene, it))
+        ]
         return faces or [node for node in square if node not in logos and isinstance(node, Surface)]
     if noun == "logo" and not query.at:
         logos = _logo(scene, drawings)

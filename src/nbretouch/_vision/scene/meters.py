@@ -30,7 +30,9 @@ def _meter(scene: Scene, fill: Box) -> Node | None:
     along = pixels[y, fill.left + 1 : fill.right - 1]
     colour, holder = median_colour(along), scene.holder(fill)
     is_worded = any(line.box.clipped(fill).area > fill.area / 8 for line in scene.lines)
-    is_edge = holder.parent and abs(fill.width - holder.rough_box.width) < 6 < holder.rough_box.height - fill.height
+    is_edge = (
+        holder.parent and abs(fill.width - holder.rough_box.width) < 6 < holder.rough_box.height - fill.height
+    )
     if is_worded or is_edge or fill.top < 4 or (distance(along, colour) < _FLAT).mean() < 0.8:
         return None
     thickness = int((saturation(pixels[fill.top : fill.bottom, fill.left + fill.width // 4]) > _VIVID).sum())

@@ -38,9 +38,9 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
         return button  # "the Choose plan" is no plan
     if is_noun(METERS, noun):
         box = text.rough_box
-        near = [it for it in meters_in(scene) if is_in_reach(it.rough_box, box, scene.unit)]
-        near = [it for it in near if gap(it.rough_box, box, 1) < _METER_GAP * box.height]
-        return min(near, key=lambda it: distance_along(it.rough_box, box, "below"), default=None)
+        meters = [it for it in meters_in(scene) if is_in_reach(it.rough_box, box, scene.unit)]
+        meters = [it for it in meters if gap(it.rough_box, box, 1) < _METER_GAP * box.height]
+        return min(meters, key=lambda it: distance_along(it.rough_box, box, "below"), default=None)
     if query.kind == "post":
         return post_of(scene, text)
     if noun in ("section", "area", "block") and not query.part and (section := section_of(scene, text)):
@@ -56,8 +56,8 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
         return item_of(scene, text)
     if noun == "line" and query.kind == "text" and table_at(scene, text.rough_box):
         return row_of(scene, text)
-    if is_noun(_CHOICES, noun) and (box := named_by(scene, text, replace(query, kind="icon"))):
-        return group("control", [box, text])
+    if is_noun(_CHOICES, noun) and (mark := named_by(scene, text, replace(query, kind="icon"))):
+        return group("control", [mark, text])
     if (
         not query.part
         and not text.match.is_whole

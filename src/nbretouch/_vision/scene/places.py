@@ -5,7 +5,7 @@ from nbretouch._core.geometry import Box
 from .holders import remoteness
 from .stacks import gap, middle
 
-_CLOSE = 8  # units, the height of ordinary text
+_CLOSE = 3  # units, the height of ordinary text
 
 
 def holds_most(outer: Box, inner: Box) -> bool:
@@ -26,7 +26,7 @@ def lies(box: Box, anchor: Box, relation: str) -> bool:
 def is_in_reach(box: Box, anchor: Box, unit: int) -> bool:
     """In its row or its column, or else close by."""
     across, down = gap(box, anchor, 0), gap(box, anchor, 1)
-    return min(across, down) < unit or max(across, down) < _CLOSE * unit
+    return min(across, down) < 0 or max(across, down) < _CLOSE * unit
 
 
 def distance_along(box: Box, anchor: Box, relation: str) -> float:

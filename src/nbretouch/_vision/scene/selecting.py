@@ -282,7 +282,9 @@ class Search:
                     ][:1]
                 is_in_each = anchors and anchors[0].query.every and anchors[0].query.pick is None
                 is_in_each = is_in_each and query.pick is None and anchors[0].query.kind in ("panel", "row")
-                return [replace(it, query=replace(query, every=True)) for it in inside] if is_in_each else inside
+                return (
+                    [replace(it, query=replace(query, every=True)) for it in inside] if is_in_each else inside
+                )
         if query.every and query.relation == "in" and len(nodes) > 1:  # "both photos of Ada"
             each_one = replace(query, every=False, count=None)
             return list(dict.fromkeys(it for node in nodes for it in self._by(found, [node], each_one)))

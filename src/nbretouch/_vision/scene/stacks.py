@@ -497,7 +497,9 @@ def _as_rows(bands: list[list[Node]], rules: list[Box], holder: Node, unit: int)
     ends = [rule.bottom for rule in rules if 0 <= rule.top - boxes[-1].bottom <= foot + unit // 2]
     if cuts and not any(boxes[0].bottom <= rule.top <= boxes[-1].top for rule in rules):
         ends = []  # it ends the list, and not its last row
-        foot = min([foot, *(rule.top - 1 - boxes[-1].bottom for rule in rules if rule.top > boxes[-1].bottom)])
+        foot = min(
+            [foot, *(rule.top - 1 - boxes[-1].bottom for rule in rules if rule.top > boxes[-1].bottom)]
+        )
     cuts = [boxes[0].top - head, *cuts, ends[0] if ends else boxes[-1].bottom + foot]
     whole = Box.around([*boxes, *(rule for rule in rules if cuts[0] <= rule.top <= cuts[-1])])
     inside = holder.rough_box.grown(0 if any(is_boxed) else -1)
