@@ -420,3 +420,17 @@ def test_labels_that_touch_pale_ticks_do_not_hide_the_plot():
 
     edited = edit(drawn_by(plot), "make the background ivory").pixels
     assert all(close_to(edited, np.array(colour), 4).sum() > 300 for colour in (BLUE, ORANGE))
+
+
+def test_a_plot_with_no_axis_lines_keeps_its_points_on_a_new_background():
+    def plot(axes):
+        for index, name in enumerate(NAMES):
+            axes.scatter(*np.random.default_rng(index).normal(3, 1, (2, 40)), 22, f"C{index}", label=name)
+        axes.grid(linestyle="--")
+        axes.set(xlim=(-0.4, 7), xticks=range(0, 8, 2))
+        axes.tick_params(pad=18)
+
+    source = drawn_by(plot, "fivethirtyeight")
+    edited = edit(source, "make the background ivory").pixels
+    points = opened(np.ptp(source, axis=2) > 100, 1)
+    assert np.percentile(distance(edited, source)[points], 90) < 6

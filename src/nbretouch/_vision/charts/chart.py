@@ -22,6 +22,7 @@ from .series import (
     SAME_COLOUR,
     TRANSLUCENT,
     Samples,
+    alike_within,
     layerings,
     places,
     sample,
@@ -32,7 +33,6 @@ from .unmixing import Mixtures, unmix
 
 _MOST_UNNAMED = 10  # series without a legend entry
 _MOST_TINT = 45  # levels from grey, of the colour of labels
-_SAME_SWATCH = 0.12  # of a swatch's strength: pale ones of different series are close
 _ALIKE_FILLS = 15  # levels
 _POOR_FIT = 8  # levels between a pixel and its mixture
 _MOST_UNEXPLAINED = 0.04  # of the data's pixels
@@ -280,7 +280,7 @@ class Chart:
     def _series(self, samples: Samples, lettering: Array | None) -> tuple[Series, ...]:
         named: list[list[Entry]] = []
         for entry in (entry for legend in self.legends for entry in legend.entries):
-            near = min(SAME_COLOUR, self.noise + _SAME_SWATCH * distance(entry.colour, entry.face))
+            near = alike_within(entry.colour, entry.face, self.noise)
             if same := [group for group in named if distance(group[0].colour, entry.colour) <= near]:
                 same[0].append(entry)
             elif len(named) < MOST_SERIES:

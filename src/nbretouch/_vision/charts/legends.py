@@ -132,6 +132,7 @@ def _labels(pixels: Array, line: Line) -> Iterator[Line]:
         return
     face, crop = _face(pixels, box), pixels[box.slices]
     vivid = (off_grey(crop, face) > 2 * VIVID).max(axis=0)
+    vivid |= (off_grey(crop, face) > 1.2 * VIVID).mean(axis=0) > 0.6  # a pale swatch is solid at least
     plain = ((distance(crop, face) > 90) & (off_grey(crop, face) < 2 * VIVID)).max(axis=0)
     # A swatch with a dark edge, read as a first letter, is solid colour between two lines.
     for start, end in stretches(off_grey(crop, face)[box.height // 2] > 2 * VIVID)[:1]:
@@ -146,7 +147,8 @@ def _labels(pixels: Array, line: Line) -> Iterator[Line]:
         [0, *(end for _, end in drawn)], [*(start for start, _ in drawn), box.width], strict=True
     ):
         indices = np.flatnonzero((middles >= start) & (middles < end)).tolist()
-        if indices and indices[0] and re.fullmatch(r"[^\WoO0]\w", line.text[indices[0] - 1 : indices[0] + 1]):
+        is_close = indices and indices[0] and start - middles[indices[0] - 1] < 2 * box.height
+        if is_close and re.fullmatch(r"[^\WoO0]\w", line.text[indices[0] - 1 : indices[0] + 1]):
             indices.insert(0, indices[0] - 1)  # reading spreads a word's first letter over the gap before it
         if indices and re.fullmatch(r"[^\W\d][a-z]", line.text[indices[-1] : indices[-1] + 2]):
             indices.append(indices[-1] + 1)  # and its last over the gap after it

@@ -99,11 +99,14 @@ def may_be_figure(pixels: Array) -> bool:
         crop = pixels[strip.clipped(bounds(pixels)).slices]
         return bool(crop.size and 0.002 < (distance(crop, paper) > 60).mean() < 0.3)
 
+    # With no axis lines, the first grid line may stand well clear of the labels.
     labelled = [
         box
         for box in blocks
-        if is_marked(box._replace(left=box.left - reach, right=box.left - 2))
-        and is_marked(box._replace(top=box.bottom + 2, bottom=box.bottom + reach))
+        if any(is_marked(box._replace(left=box.left - far, right=box.left - 2)) for far in (reach, 2 * reach))
+        and any(
+            is_marked(box._replace(top=box.bottom + 2, bottom=box.bottom + far)) for far in (reach, 2 * reach)
+        )
     ]
     return sum(box.area for box in labelled) > _SMALLEST_FIGURE * bounds(pixels).area or _has_pie(
         pixels, paper, noise

@@ -21,6 +21,7 @@ TRANSLUCENT = 0.9
 """A series of less opacity than this shows what lies under it."""
 _MOST_LAYERS = 7
 _SAME_STRETCH = 0.1
+_SAME_SWATCH = 0.12  # of a swatch's strength
 _LEAST_BAND = 0.15  # of the sampled pixels
 _SHIFTED_HUE, _SHIFTED_BRIGHTNESS = 40, 7  # levels
 _GRID_SHOWING = 30  # levels
@@ -116,9 +117,11 @@ def _undiluted(
     for colour in seen:
         amounts, beside = along(samples.colours, ground, colour)
         is_own = (beside < (2 + noise) * amounts) & (amounts > 0.9)
-        shares_hue = any(it is not colour and along(it, ground, colour)[1] < SAME_COLOUR for it in seen)
+        shares_hue = any(
+            it is not colour and along(it, ground, colour)[1] < alike_within(it, ground, noise) for it in seen
+        )
         stretch = 1 / shared
-        if is_own.any() and not is_grey(colour, ground) and not shares_hue:
+        if is_own.any() and not _is_dull(colour, ground) and not shares_hue:
             ranked = np.sort(np.repeat(amounts[is_own], np.minimum(samples.counts[is_own], 9)))
             stretch = max(stretch, float(ranked[-min(len(ranked), 6 + len(ranked) * noise // 40)]))
         stretch = min(stretch, _room(colour, ground)) if stretch > 1.02 + noise / 50 else 1
@@ -126,15 +129,25 @@ def _undiluted(
         colours.append((ground + stretch * (colour - ground)).clip(0, 255).astype(np.float32))
         opacities.append(1 / stretch if fills or shared < 1 else 1.0)
     # Text and axes hide how strong a grey gets, but its swatch is as thin or as pale as the others.
-    vivid = [index for index, colour in enumerate(seen) if not is_grey(colour, ground)]
+    vivid = [index for index, colour in enumerate(seen) if not _is_dull(colour, ground)]
     stretches = [distance(colours[index], ground) / distance(seen[index], ground) for index in vivid]
-    if vivid and shared == 1 and np.ptp(stretches) < _SAME_STRETCH:
+    if vivid and shared == 1 and np.ptp(stretches) < _SAME_STRETCH * max(stretches):
         for index in set(range(len(seen))) - set(vivid):
             stretch = min(float(np.median(stretches)), _room(seen[index], ground))
             colour = (ground + stretch * (seen[index] - ground)).clip(0, 255).astype(np.float32)
             if samples.counts[distance(samples.colours, colour) < 4 + noise].sum() >= _FEWEST_PIXELS:
                 colours[index], opacities[index] = colour, opacities[vivid[0]]
     return colours, opacities
+
+
+def alike_within(colour: Array, ground: Array, noise: int) -> float:
+    """How near another colour must be to be the same. Pale ones of different series are close."""
+    return min(SAME_COLOUR, noise + _SAME_SWATCH * float(distance(colour, ground)))
+
+
+def _is_dull(colour: Array, ground: Array) -> bool:
+    """Whether dark outlines could pass for a stronger form of it."""
+    return is_grey(colour, ground) or bool(np.ptp(colour) < min(VIVID, 0.2 * distance(colour, ground)))
 
 
 def _room(colour: Array, ground: Array) -> float:

@@ -54,8 +54,10 @@ def _plots_on(pixels: Array, sheet: Box, ground: Array, lines: Sequence[Line], n
         if sum(box.clipped(line.box).area for line in own if not line.turned) < _MOST_TEXT * box.area
     ]
     blocks = [box for box in blocks if sheet == bounds(pixels) or box.area > _SMALLEST_ON_A_CARD * sheet.area]
+    # Numbers on a card next to it are no scale.
+    numbers = [line for line in own if _is_number(line) and _stands_on(pixels, line.box, ground, noise)]
     labelled = [
-        box for box in blocks if _has_numbers(box, own) or (is_figure and _has_ticks(pixels, box, ground))
+        box for box in blocks if _has_numbers(box, numbers) or (is_figure and _has_ticks(pixels, box, ground))
     ]
     # Panels that share an axis have no numbers of their own.
     return [box for box in blocks if any(np.allclose(box.size, other.size, atol=3) for other in labelled)]
@@ -146,15 +148,23 @@ def _is_crossed(rows: Array, paper: Array, noise: int) -> bool:
     return bool(is_even.any() or (off_grey(rows, paper)[:, spanning] > VIVID).all(axis=0).any())
 
 
-def _has_numbers(box: Box, lines: Sequence[Line]) -> bool:
-    """Whether numbers stand along its left side or its foot."""
+def _is_number(line: Line) -> bool:
+    return all(_NUMBER.fullmatch(word) for word in line.text.split())
+
+
+def _stands_on(pixels: Array, box: Box, ground: Array, noise: int) -> bool:
+    around = border(pixels[box.grown(2).clipped(bounds(pixels)).slices])
+    return bool((distance(around, ground) <= 3 + 2 * noise).mean() > 0.3)
+
+
+def _has_numbers(box: Box, numbers: Sequence[Line]) -> bool:
+    """Whether they stand along its left side or its foot."""
     left = below = 0
-    for line in lines:
+    for line in numbers:
         own, reach = line.box, 3 * min(line.box.size) + 6
-        if all(_NUMBER.fullmatch(word) for word in line.text.split()):
-            left += -2 <= box.left - own.right < reach and box.top < own.bottom and own.top < box.bottom
-            if -2 <= own.top - box.bottom < reach and box.left < own.right and own.left < box.right:
-                below += len(line.text.split())
+        left += -2 <= box.left - own.right < reach and box.top < own.bottom and own.top < box.bottom
+        if -2 <= own.top - box.bottom < reach and box.left < own.right and own.left < box.right:
+            below += len(line.text.split())
     return max(left, below) >= 2
 
 
