@@ -132,7 +132,7 @@ async def _ask(verdict: Verdict, prepared: "Prepared", opened: OpenRun, caller: 
         caller.report(Progress(f"Waiting for {provider.name}" if is_hosted else "Working on this machine"))
         failures = await make_calls(provider, calls, keep, caller)
         if failures and not opened.can_finish:
-            raise failures[0]
+            raise max(failures, key=lambda error: error.may_be_billed)  # else a retry would seem free
     return [
         Notice("call_failed", f"One of the calls failed: {e.problem} {e.advice}".strip()) for e in failures
     ]

@@ -12,7 +12,7 @@ from nbretouch._api.batch.runner import Runner
 from nbretouch._store import runs as _store
 
 from support.small_edits import HOSTED, photos
-from support.stand_in.faults import rate_limit
+from support.stand_in.faults import rate_limit, server_error
 
 
 def run(count, **options):
@@ -173,6 +173,14 @@ def test_an_interrupt_waits_for_what_was_sent_unless_it_comes_twice(
     assert (len(nr.history()), len(provider.requests)) == (stored, 4)
     assert statuses(run(8)) == {"ok": 8}
     assert provider.billed == billed
+
+
+def test_a_job_is_not_sent_again_if_one_of_its_calls_may_be_billed(provider):
+    provider.retry_after = 86_400
+    provider.fail_next(lambda each: (server_error if each.call.fields["seed"] else rate_limit)(each), 2)
+    (outcome,) = run(1, model="openrouter:black-forest-labs/flux.2-pro", n=2, seed=0)
+    assert (len(provider.requests), provider.billed) == (2, 1)
+    assert outcome.error.may_be_billed
 
 
 def test_concurrency_comes_back_after_a_passing_rate_limit(provider):

@@ -218,5 +218,6 @@ class _TooManyAtOnce(ImageToolsError):
 
 def _is_too_many_at_once(error: Exception) -> bool:
     """Calls in flight hold their estimates, which are above their costs, and use up a rate limit."""
-    is_rate_limit = isinstance(error, ProviderError) and error.status == 429 and not error.out_of_quota
-    return is_rate_limit or isinstance(error, BudgetError)
+    if isinstance(error, ProviderError):
+        return error.status == 429 and not (error.out_of_quota or error.may_be_billed)
+    return isinstance(error, BudgetError)
