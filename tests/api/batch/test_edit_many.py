@@ -92,6 +92,12 @@ def test_a_batch_can_be_the_sources_of_the_next(provider):
     assert isinstance(second[1].error, nr.InvalidImageError)
 
 
+def test_several_batches_and_histories_can_be_the_sources():
+    first, second = (nr.edit_many(path, FLIP) for path in photos(2))
+    batch = nr.edit_many([first, nr.history()[:1], "photos/p0.png"], "make it greyscale")
+    assert [result.parent_id for result in batch.results] == [first[0].run_id, second[0].run_id, None]
+
+
 def test_one_failure_costs_no_other_job(provider):
     paths = photos(6)
     Path(paths[4]).write_bytes(Path(paths[4]).read_bytes()[:150])

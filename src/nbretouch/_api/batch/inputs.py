@@ -15,8 +15,9 @@ from nbretouch._imaging.paths import PICTURE_SUFFIXES
 from nbretouch._pipeline.request import snapshot
 from nbretouch._store.runs import Store
 
+from ..history import History
 from ..results import Result
-from .outcomes import Failure, source_name
+from .outcomes import Batch, Failure, source_name
 from .saving import saved_from_others
 
 _WILDCARD = re.compile(r"[*?\[]")
@@ -67,8 +68,10 @@ def _flattened(sources: object) -> Iterator[object]:
         or is_plot(sources)
     )
     for item in sources if isinstance(sources, Iterable) and not is_one else [sources]:
-        is_path = isinstance(item, str | os.PathLike) and not _is_url(item, r"data:|file:|\w\w+://")
-        yield from _expanded(os.fsdecode(item)) if is_path else [item]  # type: ignore[arg-type]
+        if isinstance(item, str | os.PathLike) and not _is_url(item, r"data:|file:|\w\w+://"):
+            yield from _expanded(os.fsdecode(item))
+        else:
+            yield from item if isinstance(item, Batch | History) else [item]
 
 
 def _expanded(typed: str) -> list[str]:
