@@ -173,6 +173,15 @@ def test_a_saved_copy_keeps_its_covers_in_another_kernel():
     assert [blue(nr.preview(copy, "tidy it", model="openai").images[0]) for copy in copies] == [0, 0, 0]
 
 
+def test_a_batch_saves_the_covers_of_runs_that_noted_none():
+    batch = nr.edit_many(page(("Client", CLIENT)), "flip vertically", redact=[(145, 15, 330, 50)], **LOCAL)
+    shutil.rmtree("nbretouch-runtime/covers")  # the first release had no such folder
+    (copy,) = batch.save("out").glob("*.png")
+    covers_by_digest.clear()
+    assert blue(Image.open(copy)) > 0
+    assert blue(nr.preview(copy, "tidy it", model="openai").images[0]) == 0
+
+
 @pytest.mark.parametrize(
     ("prompt", "shown"),
     [
@@ -185,6 +194,14 @@ def test_covered_text_that_a_prompt_repeats_is_masked(prompt, shown):
     batch = nr.edit_many(secret_page(), prompt, **LOCAL)
     assert batch[0].prompt == batch.records()[0]["prompt"] == shown
     assert_clean(batch, batch[0], records(), texts=["maple"])
+
+
+@pytest.mark.parametrize("name", ["openai", "local"])
+def test_a_preview_masks_covered_text_that_its_prompt_repeats(name):
+    preview = nr.preview(secret_page(), f'highlight "{PASSWORD}"', model=name)
+    assert 'prompt: highlight "•••"' in repr(preview)
+    assert_clean(preview, texts=["maple"])
+    assert PASSWORD in preview.prompt  # it is what would be sent
 
 
 def test_the_gallery_covers_what_an_edit_of_a_stored_path_hid():

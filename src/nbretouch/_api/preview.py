@@ -1,8 +1,9 @@
 """What `preview` gives back."""
 
+from dataclasses import replace
 from typing import Any
 
-from nbretouch._pipeline.preview import Outgoing, outgoing
+from nbretouch._pipeline.preview import Outgoing, outgoing, shown_prompt_of
 from nbretouch._pipeline.request import EditRequest
 from nbretouch._views import preview_card
 
@@ -18,4 +19,5 @@ class Preview(Outgoing):
 
 
 def preview_of(request: EditRequest) -> Preview:
-    return Preview(**vars(outgoing(request)))
+    sent = outgoing(request)
+    return Preview(**vars(replace(sent, shown_prompt=shown_prompt_of(sent, request))))

@@ -8,16 +8,23 @@ from nbretouch._core.errors import Fix, InvalidRequestError, StoreError
 from nbretouch._core.files import expand_home, write_whole
 from nbretouch._store.copies import copy_for, note_copy, saved_from
 from nbretouch._store.lineage import chain_of
-from nbretouch._store.results import StoredEdit, StoredResult
+from nbretouch._store.results import Output, StoredEdit, StoredResult
 from nbretouch._store.runs import Store
 
 
 def save_image(result: StoredResult, path: str | os.PathLike[str], *, overwrite: bool) -> Path:
     target, output = Path(expand_home(path)), result.first_output()
-    note_copy(data := copy_for(target, output), output.covers, Store.current().root)
-    write_out(data, target, overwrite=overwrite, sources=_inputs(result))
-    saved_from[target.resolve()] = output.path
+    write_copy(output, copy_for(target, output), target, overwrite=overwrite, sources=_inputs(result))
     return target
+
+
+def write_copy(
+    output: Output, data: bytes, target: Path, *, overwrite: bool, sources: Iterable[Path]
+) -> None:
+    """Write `data`, a copy of the output, so that an edit of the file knows its covers and its run."""
+    note_copy(data, output.covers, Store.current().root)
+    write_out(data, target, overwrite=overwrite, sources=sources)
+    saved_from[target.resolve()] = output.path
 
 
 def export_chain(

@@ -13,7 +13,6 @@ from nbretouch._store import copies
 from nbretouch._store import replies as reply_files
 from nbretouch._store.lineage import run_id_of
 from nbretouch._store.lookup import in_memory
-from nbretouch._store.masking import MASK
 from nbretouch._store.records import FORMAT, EditRecord, GenerateRecord, Plan
 from nbretouch._store.replies import Answers
 from nbretouch._store.results import NOT_STORED, Output, SourceInfo, StoredEdit, StoredResult
@@ -95,7 +94,7 @@ class OpenRun:
     def commit(self, draft: "Draft") -> StoredResult:
         """Write the images, then the record. If that fails, the images come back in memory."""
         run = self._run or self._lookup.store.run(self._lookup.kind, self._lookup.key)
-        self._covered_words = sorted(draft.covered_words, key=len, reverse=True)
+        self._covered_words = draft.covered_words
         for call in draft.unanswered:
             del self._replies[call]
             reply_files.forget(run, call)
@@ -220,9 +219,7 @@ class OpenRun:
         return text and self._masked(text[:_LONGEST_TEXT])
 
     def _masked(self, text: str) -> str:
-        for words in self._covered_words:
-            text = text.replace(words, MASK)
-        return self._verdict.request.masked(text)
+        return self._verdict.request.masked(text, self._covered_words)
 
 
 def about_source(request: EditRequest) -> dict[str, Any]:

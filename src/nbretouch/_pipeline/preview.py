@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from PIL import Image
 
-from nbretouch._core.covers import Cover
+from nbretouch._core.covers import Cover, boxes_of
 from nbretouch._core.errors import ImageToolsError
 from nbretouch._core.reports import Notice
 from nbretouch._imaging.decoding import decode
@@ -16,6 +16,7 @@ from nbretouch._providers.base import Call, Upload
 
 from . import budget, consent
 from .check import route, safe_to_show
+from .covers import covered_words, covers_in, texts_under
 from .prepare import prepare
 from .request import EditRequest
 
@@ -32,7 +33,7 @@ class Outgoing:
     covered: tuple[Cover, ...] = ()
     warnings: tuple[Notice, ...] = ()
     shown_prompt: str = ""
-    """With the text that the edit hides masked, for a card."""
+    """With hidden and covered text masked, for a card. `shown_prompt_of` gives it."""
     uploads: Mapping[str, Upload] = field(default_factory=dict)
     """By name. The card and the panel decode one at a time, since sixteen take 300 MB."""
     calls: int = 0
@@ -64,12 +65,21 @@ def outgoing(request: EditRequest) -> Outgoing:
         raise safe_to_show(error, request) from None
 
 
+def shown_prompt_of(sent: Outgoing, request: EditRequest) -> str:
+    """It reads what is under the covers, which the panel's preview need not wait for."""
+    if sent.destination and not sent.covered:
+        return request.masked(sent.prompt)
+    pixels = request.source.decode().pixels
+    covers = sent.covered if sent.destination else covers_in(request, 1, pixels)
+    return request.masked(sent.prompt, covered_words(request.prompt, texts_under(pixels, boxes_of(covers))))
+
+
 def _outgoing(request: EditRequest) -> Outgoing:
     chosen = route(request)
     provider, model = chosen.provider, chosen.model
     destination = consent.destination(provider)
     if destination is None:
-        return Outgoing(None, provider.name, model.name, request.prompt, shown_prompt=request.masked())
+        return Outgoing(None, provider.name, model.name, request.prompt)
     prepared = prepare(request, model, provider.base_url())
     cleaned = request.pictures[1:] if request.options.upload_as_is else request.pictures
     prices = [provider.estimate_usd(call) for call in prepared.calls]
@@ -81,7 +91,6 @@ def _outgoing(request: EditRequest) -> Outgoing:
         removed=tuple(dict.fromkeys(name for picture in cleaned for name in list_hidden(picture))),
         covered=prepared.painted,
         warnings=tuple(notice for notice in prepared.plan.notices if notice.code != "covered"),
-        shown_prompt=request.masked(prepared.calls[0].prompt),
         uploads=_named(prepared.calls),
         calls=len(prices),
         cost_usd=budget.total(prices),

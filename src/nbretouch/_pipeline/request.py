@@ -1,6 +1,7 @@
 """What every front end builds: checked options, and snapshots of the pictures with their covers."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -16,7 +17,7 @@ from nbretouch._imaging.sources import Source, take_in
 from nbretouch._store import copies
 from nbretouch._store.lineage import as_source, run_id_of
 from nbretouch._store.lookup import Lookup
-from nbretouch._store.masking import masked_prompt
+from nbretouch._store.masking import MASK, masked_prompt
 from nbretouch._store.replay_keys import fingerprint_of, key_of
 from nbretouch._store.results import StoredEdit, StoredResult
 from nbretouch._store.runs import Run, Store
@@ -48,15 +49,21 @@ class Request:
     def input_paths(self) -> tuple[Path, ...]:
         return ()
 
-    def masked(self, text: str | None = None) -> str:
+    def masked(self, text: str | None = None, covered_words: Sequence[str] = ()) -> str:
         """The prompt, or a text that may repeat it, as it may be shown and stored."""
-        return masked_prompt("", self.prompt if text is None else text)  # with no picture, nothing is hidden
+        shown = self.prompt if text is None else text
+        for words in sorted(covered_words, key=len, reverse=True):
+            shown = shown.replace(words, MASK)
+        return self._without_secrets(shown)
 
     def as_take(self, take: int) -> Self:
         return replace(self, options=self.options.model_copy(update={"take": take}))
 
     def lookup(self) -> Lookup:
         return Lookup(Store.current(), "generated_images", fingerprint_of(self._as_written()))
+
+    def _without_secrets(self, text: str) -> str:
+        return masked_prompt("", text)  # with no picture, nothing is hidden
 
     def _as_written(self) -> dict[str, Any]:
         """`lock` is left out, since one reply serves both ways."""
@@ -137,14 +144,14 @@ class EditRequest(Request):
         own += [copies.saved_from.get(path) for path in own if path]
         return tuple(dict.fromkeys([*(self.parent.input_paths if self.parent else ()), *filter(None, own)]))
 
-    def masked(self, text: str | None = None) -> str:
-        return masked_prompt(self.prompt, text, personal=self.redaction == "personal", patterns=self.patterns)
-
     def lookup(self) -> Lookup:
         now, former = (
             fingerprint_of(self._as_written() | self._picture_parts(is_former)) for is_former in (False, True)
         )
         return Lookup(Store.current(), "edited_images", now, () if now == former else (key_of(former),))
+
+    def _without_secrets(self, text: str) -> str:
+        return masked_prompt(self.prompt, text, personal=self.redaction == "personal", patterns=self.patterns)
 
     @property
     def _redactions(self) -> list[Redaction]:

@@ -14,10 +14,9 @@ from nbretouch._core.errors import Fix, StoreError
 from nbretouch._core.files import below_shared_folder, expand_home, file_name
 from nbretouch._core.wording import plain
 from nbretouch._imaging.formats import extension
-from nbretouch._store.copies import saved_from
 from nbretouch._store.results import Output
 
-from ..saving import write_out
+from ..saving import write_copy, write_out
 
 MANIFEST = "manifest.csv"
 
@@ -73,8 +72,9 @@ def save_batch(
     except OSError as error:
         raise StoreError(f"{target} cannot be used: {error.strerror}.", "Choose another folder.") from None
     for path, output in files.items():
-        write_out(output.data, path, overwrite=overwrite, sources=sources if path.is_symlink() else ())
-        saved_from[path.resolve()] = output.path
+        write_copy(
+            output, output.data, path, overwrite=overwrite, sources=sources if path.is_symlink() else ()
+        )
     text = io.StringIO()
     csv.writer(text).writerows([_COLUMNS, *table])
     write_out(text.getvalue().encode("utf-8-sig"), target / MANIFEST, overwrite=True, sources=())
