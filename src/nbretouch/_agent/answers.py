@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from nbretouch._core.api_keys import scrub
+from nbretouch._core.api_keys import quotable
 from nbretouch._core.covers import described
 from nbretouch._core.errors import (
     Fix,
@@ -17,7 +17,6 @@ from nbretouch._core.errors import (
 )
 from nbretouch._core.files import expand_home
 from nbretouch._core.settings import notebook_dir
-from nbretouch._core.wording import plain
 from nbretouch._store.results import StoredResult
 from nbretouch._store.runs import Store
 from nbretouch._views.summary import shown_path
@@ -94,5 +93,4 @@ def _private(message: str) -> str:
 
 
 def _quoted(words: str) -> str:
-    """Shortened after the keys are out, since half of one is not recognised."""
-    return plain(scrub(plain(words, _LONGEST_READ)), _LONGEST_QUOTED)
+    return quotable(words, _LONGEST_QUOTED)

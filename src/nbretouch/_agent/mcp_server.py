@@ -99,7 +99,7 @@ def _configure(options: argparse.Namespace) -> "Scope":
         state = f"image_edit is hidden until you add --allow-uploads {provider.name}."
     else:
         state = consent.meaning(provider) if consent.destination(provider) else "Nothing is uploaded."
-    print(f"nbretouch-mcp: {provider.name}:{model.name} in {Path.cwd()}. {state}", file=sys.stderr)
+    print(f"nbretouch-mcp: {model.full_name} in {Path.cwd()}. {state}", file=sys.stderr)
     return scope
 
 

@@ -59,14 +59,14 @@ def tools(
     role: str = "exec",
     *,
     roots: Folder | Iterable[Folder] | None = None,
-    redact: Literal["secrets", "personal"] | Sequence[str | re.Pattern[str]] = "secrets",
+    redact: Literal["secrets", "personal", "faces"] | Sequence[str | re.Pattern[str]] = "secrets",
     include_edit: bool | None = None,
 ) -> list[Tool]:
     """The tools that a model may use now. `image_edit` is left out until its uploads have consent.
 
     role: The roles "plan" and "explore" get no `image_edit`.
     roots: The folders that pictures may be read from, in place of the notebook's.
-    redact: What to cover before upload: "secrets", "personal", or a list of those and compiled patterns.
+    redact: What to cover before upload: "secrets", "personal", "faces", or a list of those and patterns.
     include_edit: Overrides the role, but never the need for consent.
     """
     if not isinstance(role, str):

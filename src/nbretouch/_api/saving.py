@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from nbretouch._core.errors import Fix, InvalidRequestError, StoreError
-from nbretouch._core.files import expand_home, write_whole
+from nbretouch._core.files import expand_home, has_content, write_whole
 from nbretouch._store.copies import copy_for, note_copy, saved_from
-from nbretouch._store.lineage import chain_of
-from nbretouch._store.results import Output, StoredEdit, StoredResult
+from nbretouch._store.lineage import chain_of, input_paths_of
+from nbretouch._store.results import Output, StoredResult
 from nbretouch._store.runs import Store
 
 
 def save_image(result: StoredResult, path: str | os.PathLike[str], *, overwrite: bool) -> Path:
     target, output = Path(expand_home(path)), result.first_output()
-    write_copy(output, copy_for(target, output), target, overwrite=overwrite, sources=_inputs(result))
+    write_copy(output, copy_for(target, output), target, overwrite=overwrite, sources=input_paths_of(result))
     return target
 
 
@@ -40,11 +40,7 @@ def export_chain(
         )
     result.first_output()
     page = review_page(chain_of(result), include_sources)
-    return write_out(page.encode(), target, overwrite=overwrite, sources=_inputs(result))
-
-
-def _inputs(result: StoredResult) -> tuple[Path, ...]:
-    return result.input_paths if isinstance(result, StoredEdit) else ()
+    return write_out(page.encode(), target, overwrite=overwrite, sources=input_paths_of(result))
 
 
 def write_out(data: bytes, target: Path, *, overwrite: bool, sources: Iterable[Path]) -> Path:
@@ -52,7 +48,7 @@ def write_out(data: bytes, target: Path, *, overwrite: bool, sources: Iterable[P
         if target.exists():
             if any(source.exists() and target.samefile(source) for source in sources):
                 raise StoreError(f"{target} is a source of this result.", "Save under another name.")
-            if target.stat().st_size == len(data) and target.read_bytes() == data:
+            if has_content(target, data):
                 return target
             if not overwrite:
                 raise StoreError(

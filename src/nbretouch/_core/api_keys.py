@@ -4,6 +4,8 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from .wording import plain
+
 REMOVED = "[key removed]"
 PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 """A word or a number within a name such as "getHTTP2Stream"."""
@@ -126,6 +128,12 @@ def scrub(text: str, *known: str) -> str:
     for secret in secrets:
         spans += _echoes(text, secret)
     return replaced(text, spans, REMOVED)
+
+
+def quotable(text: str, limit: int, *known: str) -> str:
+    """Someone else's words without keys or terminal codes. Half a key is missed, so they are cut last."""
+    longest_read = limit + 4096
+    return plain(scrub(plain(text[:longest_read], longest_read), *known).strip(), limit)
 
 
 def replaced(text: str, spans: list[tuple[int, int]], mask: str) -> str:

@@ -74,6 +74,11 @@ def is_plain(path: Path) -> bool:
     return stat.S_ISREG(status.st_mode) and status.st_size > 0
 
 
+def has_content(path: Path, data: bytes) -> bool:
+    """Whether it is a file with just these bytes. One of another length is not read."""
+    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
+
+
 def read_plain(path: Path, limit: int) -> bytes:
     """The bytes of a regular file. A link could lead out of the store, so it is refused."""
     status = path.lstat()

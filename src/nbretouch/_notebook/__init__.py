@@ -1,1 +1,1 @@
-"""What shows in a notebook: magics, cards and the panel."""
+"""The magics and the panel."""

@@ -133,9 +133,9 @@ def safe_to_show(error: ImageToolsError, request: Request) -> ImageToolsError:
     return error
 
 
-def next_take(request: RequestT, is_unused: Callable[[RequestT], bool], first: int = 1) -> RequestT:
-    """The request as its lowest take from `first` on that passes `is_unused`."""
-    return next(filter(is_unused, map(request.as_take, itertools.count(first))))
+def next_take(request: RequestT, is_unused: Callable[[RequestT], bool]) -> RequestT:
+    """The request as its lowest take that passes `is_unused`."""
+    return next(filter(is_unused, map(request.as_take, itertools.count(1))))
 
 
 def _require_scannable(request: EditRequest) -> None:

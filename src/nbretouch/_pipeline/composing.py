@@ -60,9 +60,8 @@ class Composer:
             )
             pixels, notices = lock(pixels, placed.crop, self._as_sent(placed.crop), answer, inside)
             self.notices += notices
-            redrawn = (
-                inside if redrawn is None else redrawn | inside
-            )  # a part that failed is still the source
+            # A part that failed is still the source.
+            redrawn = inside if redrawn is None else redrawn | inside
         return Composite(pixels, (), redrawn)
 
     def _locked(self, answer: Pixels, placed: Frame) -> Composite:

@@ -1,7 +1,6 @@
 """From a model's replies to finished images. It can be done again from the replies on disk."""
 
 import functools
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -129,7 +128,7 @@ class _Finisher:
                 draft.unanswered += [] if pictures else [call]
             index = min((call - 1) * len(by_frame) // len(plan.counts), len(by_frame) - 1)
             for picture in pictures:
-                identity = index, is_alone or hashlib.sha256(picture.pixels.data).digest()
+                identity = index, is_alone or pixel_digest(picture.pixels)
                 if identity in seen:
                     draft.warn(
                         "duplicate_image", f"{plan.provider} sent the same picture twice. It is kept once."

@@ -15,7 +15,7 @@ from nbretouch._core.prompt import compose
 from nbretouch._core.settings import notebook_dir, settings
 from nbretouch._imaging.sources import Source, take_in
 from nbretouch._store import copies
-from nbretouch._store.lineage import as_source, run_id_of
+from nbretouch._store.lineage import as_source, input_paths_of, run_id_of
 from nbretouch._store.lookup import Lookup
 from nbretouch._store.masking import MASK, masked_prompt
 from nbretouch._store.replay_keys import fingerprint_of, key_of
@@ -92,8 +92,8 @@ class Parent:
             redaction = Redaction(
                 level=result.redaction, patterns=result._patterns, faces=result.covers_faces
             )
-        paths = result.input_paths if isinstance(result, StoredEdit) else ()
-        return cls(result.run_id, result.first_output().number, result.full_model, redaction, paths)
+        number = result.first_output().number
+        return cls(result.run_id, number, result.full_model, redaction, input_paths_of(result))
 
 
 @dataclass(frozen=True)

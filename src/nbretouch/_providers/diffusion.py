@@ -18,7 +18,7 @@ from typing import Any
 from PIL import Image
 
 from nbretouch._core import threads
-from nbretouch._core.api_keys import scrub
+from nbretouch._core.api_keys import quotable
 from nbretouch._core.errors import Fix, ImageToolsError, InvalidRequestError, ProviderError
 from nbretouch._core.files import expand_home
 from nbretouch._core.geometry import pixel_size
@@ -201,4 +201,4 @@ def _encode(picture: Image.Image, call: Call, arguments: dict[str, Any]) -> byte
 
 
 def _brief(error: Exception) -> str:
-    return " ".join(scrub(str(error)).split())[:300] or type(error).__name__
+    return " ".join(quotable(str(error), 300).split()) or type(error).__name__

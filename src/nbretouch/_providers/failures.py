@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any
 
-from nbretouch._core.api_keys import REMOVED, scrub
+from nbretouch._core.api_keys import REMOVED, quotable
 from nbretouch._core.errors import CredentialsError, Fix, ImageToolsError, ProviderError
 
 from . import gateways
@@ -77,10 +77,7 @@ class ErrorReport:
 
 
 def quote(text: str, access: Access, limit: int = 300) -> str:
-    """A provider's words without keys or terminal codes, and no longer than `limit`."""
-    text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text[: limit + 4096])
-    text = scrub(text, access.key).strip()
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    return quotable(text, limit, access.key)
 
 
 def read_failure(

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nbretouch._core.errors import InvalidRequestError, StoreError
+from nbretouch._core.files import has_content
 from nbretouch._imaging.sources import take_in
 
 from .copies import copy_for
-from .lineage import inputs_of, run_id_of
+from .lineage import input_paths_of, inputs_of, run_id_of
 from .replay_keys import digest
-from .results import StoredEdit, StoredResult
+from .results import StoredResult
 from .runs import RECORD, Run, Store
 
 
@@ -60,7 +61,7 @@ def _made_from(result: StoredResult, others: Mapping[Run, _MadeFrom]) -> list[Ru
 
 def _holds_one_of(file: Path, copies: set[bytes]) -> bool:
     with contextlib.suppress(OSError):
-        return file.stat().st_size in map(len, copies) and file.read_bytes() in copies
+        return any(has_content(file, copy) for copy in copies)
     return False
 
 
@@ -76,6 +77,5 @@ def _what_each_is_made_from(store: Store) -> Iterator[tuple[Run, _MadeFrom]]:
 def _recorded(run: Run, written_at: int) -> _MadeFrom:
     record = run.unchecked_record()
     result = record.result
-    paths = result.input_paths if isinstance(result, StoredEdit) else ()
-    files = tuple(path for path in paths if not run_id_of(path))
+    files = tuple(path for path in input_paths_of(result) if not run_id_of(path))
     return _MadeFrom(result.is_generative, inputs_of(result), tuple(record.fingerprint.values()), files)

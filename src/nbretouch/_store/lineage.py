@@ -82,6 +82,11 @@ def run_id_of(path: Path) -> str | None:
     return name if path.parent.parent.name.lower() in RUN_KINDS and re.fullmatch(RUN_ID, name) else None
 
 
+def input_paths_of(result: StoredResult) -> tuple[Path, ...]:
+    """The files that it was made from. A generation has none."""
+    return result.input_paths if isinstance(result, StoredEdit) else ()
+
+
 def inputs_of(result: StoredResult) -> set[str]:
     """The runs that it was made from: as its source, a reference or a mask, and however far back."""
     if not isinstance(result, StoredEdit):

@@ -116,8 +116,8 @@ class Store:
         return run.run_folder.parents[1] == self.root
 
     def run(self, kind: RunKind, run_id: str) -> Run:
-        is_shared = self.read_only_root and os.path.lexists(self.read_only_root / kind / run_id)
-        root = self.read_only_root if is_shared and self.read_only_root else self.root
+        shared = self.read_only_root
+        root = shared if shared and os.path.lexists(shared / kind / run_id) else self.root
         return Run(root / kind / run_id, self.notebook_folder)
 
     def runs_for(self, kind: RunKind, key: str) -> Iterator[Run]:

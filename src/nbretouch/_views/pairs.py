@@ -5,7 +5,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from nbretouch._core.geometry import Box, Size
+from nbretouch._core.geometry import Box, Size, mismatch
 from nbretouch._core.trace import EVERYWHERE, back, forward
 from nbretouch._imaging.masks import extent, reduced
 from nbretouch._imaging.pixels import Mask, Pixels, bands, flattened, has_alpha, resized, with_alpha
@@ -45,7 +45,7 @@ class Pair:
 def _shows_the_same_view(result: StoredEdit, output: Output, size: Size) -> bool:
     """Whether the output is all of the source and no more, at any scale. A crop can keep the shape."""
     (width, height), (new_width, new_height) = size, output.size
-    if abs(width * new_height / (height * new_width) - 1) >= _SAME_SHAPE:
+    if mismatch(width / height, new_width / new_height) >= _SAME_SHAPE:
         return False
     if output.trace is None:
         return result.is_generative or size == output.size

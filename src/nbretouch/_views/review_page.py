@@ -94,9 +94,8 @@ def _figure(shown: Shown, max_bytes: int) -> Markup:
         ]
     picture = markup.callout(_WITHHELD)
     if not shown.is_withheld:
-        covers = [
-            Cover(HIDDEN, (box,), is_painted=True) for box in shown.covered
-        ]  # here the page is the file
+        # Here the page is the file, so its covers are solid.
+        covers = [Cover(HIDDEN, (box,), is_painted=True) for box in shown.covered]
         jpeg = thumbnail(shown.pixels(), covers=covers, bounds=_BOUNDS, max_bytes=max_bytes)
         picture = markup.picture(jpeg, "The result of this step" if output else "The source", 900)
         facts += ["grey boxes cover secrets"] * bool(covers)

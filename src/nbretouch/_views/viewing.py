@@ -36,7 +36,7 @@ class Viewable:
 
     @classmethod
     def of_output(cls, output: Output) -> "Viewable":
-        return cls((output.width, output.height), output.pixels)
+        return cls(output.size, output.pixels)
 
     @classmethod
     def named(cls, key: str) -> "Viewable":

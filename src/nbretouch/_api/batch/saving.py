@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nbretouch._core.errors import Fix, StoreError
-from nbretouch._core.files import below_shared_folder, expand_home, file_name
+from nbretouch._core.files import below_shared_folder, expand_home, file_name, has_content
 from nbretouch._core.wording import plain
 from nbretouch._imaging.formats import extension
 from nbretouch._store.results import Output
@@ -91,7 +91,7 @@ def as_cell(value: object) -> str:
 
 
 def _refuse_clashes(files: dict[Path, Output], manifest: Path, table: list[list[str]]) -> None:
-    clashes = [path for path, output in files.items() if path.exists() and path.read_bytes() != output.data]
+    clashes = [path for path, output in files.items() if path.exists() and not has_content(path, output.data)]
     if manifest.exists() and not _is_earlier_state(manifest, table):
         clashes.append(manifest)
     if clashes:

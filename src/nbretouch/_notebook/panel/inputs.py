@@ -6,7 +6,7 @@ import unicodedata
 from pathlib import Path
 
 from nbretouch._core.errors import InvalidImageError, StoreError
-from nbretouch._core.files import file_name, write_whole
+from nbretouch._core.files import file_name, has_content, write_whole
 from nbretouch._core.settings import notebook_dir
 from nbretouch._imaging import formats
 from nbretouch._imaging.paths import check_length
@@ -77,7 +77,7 @@ def _safe_stem(name: str) -> str:
 def _placed(path: Path, data: bytes) -> bool:
     """Write the data if `path` is free, and say whether it is there. Nothing that was there is touched."""
     if path.exists():
-        return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
+        return has_content(path, data)
     try:
         path.open("xb").close()
     except FileExistsError:  # a broken link, or another kernel was quicker

@@ -113,7 +113,7 @@ class Picker:
 
     def _files(self, folder: str) -> list[Item]:
         folders, files, store = [], [], Store.current()
-        # The owner's uploads, and those of visitors under an earlier version, are not for visitors.
+        # The owner's uploads are not for visitors.
         unlisted = [store.root, store.read_only_root, private_folder() and notebook_dir() / inputs.FOLDER]
         try:
             with os.scandir(self.root / folder) as entries:

@@ -152,7 +152,7 @@ class PlainView(widgets.VBox):  # type: ignore[misc]
         self.allow.description = f"Uploads to {destination} are {state}" if destination else "No uploads"
         self.allow.disabled = destination is None
         self.allow.button_style = "warning" if allowed else ""
-        self.meaning.value = _paragraph(markup.quiet(markup.escape(self._consent.get("meaning", ""))))
+        self.meaning.value = _paragraph(markup.quiet(self._consent.get("meaning")))
         loop.submit(self._draw_run())
 
     async def _draw_run(self) -> None:
@@ -172,8 +172,8 @@ class PlainView(widgets.VBox):  # type: ignore[misc]
             ]
             self.status.value = _paragraph(
                 markup.facts([*rows, ("Prompt", plain(form.shared.prompt, 200))])
-                + markup.quiet(markup.escape(check["note"]))
-                + "".join(markup.callout(markup.escape(text)) for text in (self._problem, failure) if text)
+                + markup.quiet(check["note"])
+                + "".join(markup.callout(text) for text in (self._problem, failure) if text)
             )
 
 
