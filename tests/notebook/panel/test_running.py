@@ -17,6 +17,18 @@ from support.panel_drivers import Refused
 COVER = {"tool": "cover", "points": [[20, 30], [120, 90]]}
 
 
+def test_the_plain_controls_show_a_failure_as_a_callout(photo):
+    panel = nr.panel(photo)
+    plain = panel.children[1]
+    plain.prompt.value = 'remove "<Sale>"'
+    until(lambda: not plain.run.disabled)
+    plain.run.click()
+    until(lambda: "border-left" in plain.status.value)
+    assert "&lt;div" not in plain.status.value
+    assert "<Sale>" not in plain.status.value
+    panel.close()
+
+
 def test_the_button_says_each_thing_that_is_still_to_do(stand_in, open_panel, monkeypatch):
     panel = open_panel()
     nr.settings.enabled = False

@@ -173,7 +173,7 @@ class PlainView(widgets.VBox):  # type: ignore[misc]
             self.status.value = _paragraph(
                 markup.facts([*rows, ("Prompt", plain(form.shared.prompt, 200))])
                 + markup.quiet(check["note"])
-                + "".join(markup.callout(text) for text in (self._problem, failure) if text)
+                + markup.joined(markup.callout(text) for text in (self._problem, failure) if text)
             )
 
 
