@@ -134,6 +134,15 @@ def test_only_the_part_that_failed_is_paid_for_again(model, long_page):
     assert model.billed == 2
 
 
+def test_a_part_that_the_model_refused_is_reported(model, long_page):
+    model.fail_next(faults.moderation)
+    result = nr.edit(long_page, "green", region=ENDS, redact=False)
+    assert sorted(is_green(result, 120, y) for y in (60, 11_920)) == [False, True]
+    assert [(warning.code, warning.message) for warning in result.warnings] == [
+        ("fewer_images", "In image 1, 1 of the region's 2 parts got no picture and stayed unchanged.")
+    ]
+
+
 def test_a_page_too_long_to_read_is_refused_before_paying(model, long_page):
     with pytest.raises(nr.InvalidRequestError, match=r"px wide.*region"):
         nr.edit(long_page, "add a footer", redact=False)

@@ -93,6 +93,12 @@ def finish(
     for variant in range(max(map(len, by_frame))):
         parts = {index: images[variant] for index, images in enumerate(by_frame) if variant < len(images)}
         draft.pictures.append(finisher.picture(parts))
+        if missing := len(by_frame) - len(parts):
+            draft.warn(
+                "fewer_images",
+                f"In image {variant + 1}, {missing} of the region's {len(by_frame)} parts got no picture "
+                "and stayed unchanged.",
+            )
     if draft.pictures and len(draft.pictures) != request.options.n:
         code = "fewer_images" if len(draft.pictures) < request.options.n else "more_images"
         draft.warn(code, f"You asked for {request.options.n} and got {len(draft.pictures)}.")
