@@ -123,9 +123,16 @@ def _aimed_at_each(page: Page, step: Step) -> Step:
 
 def _aimed_at_section(page: Page, step: Step) -> Step:
     """What follows a post or a section moves up when it goes."""
-    may_be = any(query.kind == "post" or query.noun == "section" for query in step.target.readings)
+    may_be = any(
+        query.kind == "post" or query.noun in ("section", "paragraph") for query in step.target.readings
+    )
     found = _found(page, step.target) if may_be and step.operation.name == "remove" else None
-    if not found or found.node.kind != "row" or isinstance(found.node, Surface) or not found.node.parent:
+    is_loose = (
+        found
+        and not isinstance(found.node, Surface)
+        and (found.node.kind == "row" or found.query.noun == "paragraph")
+    )
+    if not found or not is_loose or not found.node.parent:
         return step
     foot = found.node.parent.rough_box.bottom
     is_cut_off = any(foot - it.rough_box.bottom < page.scene.unit / 2 for it in siblings(found.node))
@@ -148,6 +155,8 @@ def _with_its_gap(page: Page, step: Step) -> Step:
     """A thumbnail or a button in each row of a list must not slide up into another row."""
     found = _found(page, step.target) if step.operation.name == "remove" and not step.option else None
     if not found or not isinstance(found.node, Surface) or found.node.kind == "row":
+        return step
+    if found.node.kind == "card" and not is_drawing(page.scene, found.node):
         return step
     stack = stack_of(page.scene, found.node)
     is_in_rows = stack.axis == 1 and all(
@@ -178,11 +187,7 @@ def _aimed_at_field(page: Page, step: Step) -> Step:
     """A field goes with its label, and to change the e-mail is to change what is in that field."""
     name, target = step.operation.name, step.target
     is_field = any(is_noun(FIELDS, query.noun) for query in target.readings)
-    if (
-        name == "replace"
-        and "renames" not in step.slots
-        and (is_field or re.fullmatch('the [^A-Z"]+', target.phrase))
-    ):
+    if name == "replace" and "renames" not in step.slots and (is_field or _is_described(target)):
         worded = (query for query in target.readings if query.text and query.kind in ("any", "control"))
         value = Target(target.phrase, tuple(replace(query, part="value") for query in worded))
         found = _found(page, value)
@@ -190,15 +195,21 @@ def _aimed_at_field(page: Page, step: Step) -> Step:
             return replace(step, target=value)
         field = _found(page, target) if is_field else None
         return replace(step, operation=_TYPE) if field and not field.node.texts else step
-    if name in ("hide", "blur") and re.fullmatch('the [^A-Z"]+', target.phrase) and not target.data:
+    if name in (*_OF_VALUES, "recolour") and _is_described(target) and not target.data:
         labels = (query for query in target.readings if query.text and query.kind == "any" and not query.noun)
         value = Target(target.phrase, tuple(replace(query, part="value") for query in labels))
-        if not is_field and _found(page, value):
+        found = None if is_field else _found(page, value)
+        if found and (name in ("hide", "blur") or _has_digits(found.node.text)):
             return replace(step, target=value)
     found = _found(page, target) if is_field and name in _WITH_LABEL else None
     if found and not found.query.part and is_noun(FIELDS, found.query.noun):
         return replace(step, target=_with(target, found.query, part="whole"))
     return step
+
+
+def _is_described(target: Target) -> bool:
+    """As "the order ID" is. Words that are capitalised or quoted as on the page mean themselves."""
+    return bool(re.fullmatch('the (?:[a-z]|[A-Z]{2,4} [a-z])[^"]*', target.phrase))
 
 
 def _has_digits(text: str) -> bool:
@@ -213,11 +224,22 @@ def _aimed_at_item(page: Page, step: Step) -> Step:
     found = _found(page, target) if any(query.text for query in target.readings) else None
     if not found or not isinstance(found.node, Text) or found.query.noun not in ("", "link", "line"):
         return step
-    is_from_list = found.query.anchor and re.search(_LISTS, found.query.anchor.phrase)
+    place = found.query.anchor
+    is_from_list = place and (
+        re.search(_LISTS, place.phrase) or (place.phrase.endswith("s") and _holder(page, target))
+    )
     if not found.node.match.is_whole or ('"' in target.phrase and not is_from_list and not found.query.noun):
         return step
+    place_of_it: dict[str, Any] = {}
+    if (
+        place
+        and not found.query.every
+        and found.query.pick is None
+        and len(page.search().candidates(target)) == 1
+    ):
+        place_of_it = {"anchor": None, "at": found.node.rough_box}
     if is_from_list or is_entry(page.scene, found.node, may_be_plain=found.query.noun == "line"):
-        return replace(step, target=_with(target, found.query, kind="any", noun="item"))
+        return replace(step, target=_with(target, found.query, kind="any", noun="item", **place_of_it))
     return step
 
 
@@ -294,7 +316,10 @@ def _aimed_at_figure(page: Page, step: Step) -> Step:
     if len(found) != 1 or not isinstance(found[0].node, Text):
         return step
     words = found[0].node.match.parts[-1]
-    return replace(step, target=figure, text=step.text.removesuffix(words.line.text[words.end :].rstrip()))
+    text = step.text.removesuffix(words.line.text[words.end :].rstrip())
+    if re.fullmatch(r"[\d.,]+", text) and (signs := re.fullmatch(r"([#$€£¥]?)[\d.,]+(%?)", words.text)):
+        text = f"{signs[1]}{text}{signs[2]}"
+    return replace(step, target=figure, text=text)
 
 
 def _aimed_at_photo(page: Page, step: Step) -> Step:

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from nbretouch._core.geometry import Box, Size
 from nbretouch._vision.scene.holders import button_of
 from nbretouch._vision.scene.nodes import Node, Surface
-from nbretouch._vision.scene.stacks import Stack, gap, is_same, middle
+from nbretouch._vision.scene.stacks import Stack, gap, is_same, middle, room_beside
 
 from .page import Page
 from .painting.layers import Change, Span
@@ -193,6 +193,8 @@ def _beyond(holder: Node, box: Box, axis: int, sign: int) -> list[Node]:
         if sign * (middle(node.rough_box, axis) - box[axis + 2 * (sign > 0)]) > 0
     ]
     ahead = [node for node in ahead if gap(node.rough_box, box, axis) > -4 and not _is_fixed(node, holder)]
+    room = room_beside(holder, box)
+    ahead = [node for node in ahead if axis or gap(node.rough_box, room, 0) < 0]
     found, lane = [], box
     for node in sorted(ahead, key=lambda node: gap(node.rough_box, box, axis)):
         if gap(node.rough_box, lane, 1 - axis) < 0:
@@ -225,11 +227,8 @@ def _room(page: Page, holder: Node, box: Box, sign: int) -> int:
     """The free width on one side, once everything there is pushed together."""
     least = page.scene.unit // 2
     boxes = [box, *(node.rough_box for node in _beyond(holder, box, 0, sign))]
-    margin = (
-        holder.box.right - max(each.right for each in boxes)
-        if sign > 0
-        else min(each.left for each in boxes) - holder.box.left
-    )
+    outer, inner = room_beside(holder, box), Box.around(boxes)
+    margin = outer.right - inner.right if sign > 0 else inner.left - outer.left
     loose = (gap(first, second, 0) - _LOOSE * least for first, second in pairwise(boxes))
     return max(0, margin - least) + sum(max(0, each) for each in loose)
 

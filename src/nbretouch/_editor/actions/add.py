@@ -10,12 +10,12 @@ import numpy as np
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.shades import distance
 from nbretouch._vision.query.targets import THIS, Query, Target
-from nbretouch._vision.scene.fields import is_field, with_label
-from nbretouch._vision.scene.holders import button_of, stands_out
+from nbretouch._vision.scene.fields import field_of, is_field, with_label
+from nbretouch._vision.scene.holders import button_of, control_of, stands_out
 from nbretouch._vision.scene.items import item_of
 from nbretouch._vision.scene.kinds import is_badge
 from nbretouch._vision.scene.nodes import Node, Surface, Text
-from nbretouch._vision.scene.stacks import row_of, stack_of
+from nbretouch._vision.scene.stacks import bands_of, row_of, stack_of
 
 from ..language.clauses import Step
 from ..page import Page
@@ -73,6 +73,12 @@ def add(page: Page, step: Step) -> str:
         return "added a button"
     if noun == "field":
         anchor, model = with_label(anchor), with_label(model)
+    if (
+        noun in ("item", "link")
+        and len(bands_of(model.texts, 1)) == 1
+        and not any(map(control_of, model.texts))
+    ):
+        texts += [""] * (len(model.texts) - len(texts)) * bool(texts)  # a list may have two columns
     size = model.box.size if noun == "field" else size_for(page, model, texts)
     stack, index = place_for(page, anchor, relation, size)
     if stack.axis and isinstance(model, Surface) and stack.holds(model):
@@ -104,6 +110,8 @@ def _named_anchor(page: Page, target: Target, noun: str, relation: str) -> Node:
     if noun in ("item", "link", "tab") and node.label and not isinstance(node, Surface):
         item = item_of(page.scene, node.label)
         return item if noun == "item" or len(stack_of(page.scene, item).members) > 2 else node
+    if noun == "field" and isinstance(node.label, Text) and not isinstance(node, Surface):
+        return control_of(node.label) or field_of(node.label) or node
     if noun == "card" and node.kind != "card":
         return next((each for each in node.ancestors() if each.kind == "card"), node)
     return node

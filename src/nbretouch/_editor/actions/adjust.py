@@ -14,6 +14,7 @@ from ..painting.mattes import blended
 from ..refusal import refusal
 from .backgrounds import foreground
 from .charts import spread_in_brightness
+from .paste import put_back
 from .recolour import shade
 from .things import matte_of, name_things
 
@@ -43,7 +44,7 @@ def brightness(page: Page, step: Step) -> str:
     if step.target.kind in ("any", "control", "text", "title") or page.refers_back(step.target):
         with page.as_seen():
             nodes = page.find(step.target)
-            if nodes[0].kind != "object":
+            if nodes[0].kind not in ("object", "picture", "page"):
                 shade(page, nodes, min(change, 1))
                 return f"{verb} {page.name(nodes)} by {abs(change):.0%}"
     return f"{verb} {apply(page, step, partial(tones.brightened, change=change))} by {abs(change):.0%}"
@@ -111,6 +112,8 @@ def apply(page: Page, step: Step, change: Change) -> str:
     for node in nodes:
         area = page.pixels[node.box.grown(node.kind == "text").clipped(page.frame).slices]
         area[:] = change(np.ascontiguousarray(area))
+        if step.target.kind == "image" or node.kind == "page":
+            put_back(page, node)
     return page.name(nodes)
 
 

@@ -7,6 +7,7 @@ from nbretouch._core.errors import InvalidRequestError
 from nbretouch._core.geometry import Box, Size
 from nbretouch._vision.query.targets import Query
 from nbretouch._vision.scene.holders import button_of, remoteness
+from nbretouch._vision.scene.ink import Ink
 from nbretouch._vision.scene.nodes import Node, Surface, Text
 from nbretouch._vision.scene.stacks import Stack, gap, middle
 
@@ -107,9 +108,22 @@ def insert_copy(page: Page, stack: Stack, index: int, model: Node, texts: Sequen
         width = setting.style.width(text)
         x = setting.x + place.left - box.left + side * (label.box.width - width + place.width - box.width)
         x = middle(place, 0) - width / 2 if is_button else x
-        write(page, text, replace(setting, x=x, baseline=setting.baseline + place.top - box.top))
+        write(
+            page,
+            text,
+            replace(setting, x=x, baseline=setting.baseline + place.top - box.top),
+            _lined(label, place.top - box.top),
+        )
     page.subjects = [(place, Query())]
     return place
+
+
+def _lined(label: Text, drop: int) -> Ink | None:
+    """Its ink, moved down, if a copy is to have its underline."""
+    ink = label.ink
+    if not ink.underline:
+        return None
+    return replace(ink, underline=ink.underline.moved(0, drop), area=ink.area.moved(0, drop), shadow=None)
 
 
 def how_far(anchor: Node, node: Node) -> float:

@@ -7,15 +7,18 @@ import numpy as np
 from nbretouch._core.geometry import Box, Size
 from nbretouch._core.trace import Move
 from nbretouch._imaging.pixels import resized, size_of, with_alpha
-from nbretouch._vision.scene.nodes import Node, Surface
+from nbretouch._imaging.shades import mix, rounded
+from nbretouch._vision.scene.nodes import Node, Surface, Text
 from nbretouch._vision.scene.outline import cover
 
 from ..language.clauses import Step
 from ..page import Page
 from ..painting.cutouts import Cutout
 from ..painting.layers import Change, draw, render
-from ..painting.pen import rounded_box
+from ..painting.pen import paint, rounded_box
 from ..refusal import refusal
+
+_FAINTEST_INK = 0.15  # what is fainter is the grain of the old picture
 
 
 def paste(page: Page, step: Step) -> str:
@@ -37,13 +40,14 @@ def paste(page: Page, step: Step) -> str:
         else page.find(step.target)
     )
     for node in nodes:
-        if not is_region and node.kind == "picture" and any(each.kind == "control" for each in node.held):
-            raise refusal(
-                "That picture has buttons on it, which would be covered.", "Give its place as a region."
-            )
+        is_backdrop = not is_region and node.box.width > page.frame.width / 2 and bool(node.texts)
         box, whole = node.box, Box.of_size(size_of(picture))
         is_portrait = bool(re.search("avatar|profile|photo", step.target.phrase.lower()))
-        has_frame = node.kind in ("picture", "card") or (isinstance(node, Surface) and node.kind == "icon")
+        has_frame = (
+            is_backdrop
+            or node.kind in ("picture", "card")
+            or (isinstance(node, Surface) and node.kind == "icon")
+        )
         is_opaque = picture[..., 3].min() == 255
         is_filling = is_opaque and "logo" not in step.target.phrase.lower() and (has_frame or is_portrait)
         if is_filling:
@@ -64,7 +68,23 @@ def paste(page: Page, step: Step) -> str:
         layer[..., :3] *= layer[..., 3:] / 255
         draw(page, Cutout(layer, Box.of_size(place.size)), place)
         page.report([Move.onto(shown, place, image)])
+        if is_backdrop:
+            put_back(page, node)
     return f"put Image {image} in place of {page.name(nodes)}"
+
+
+def put_back(page: Page, backdrop: Node) -> None:
+    """The words, buttons and cards that stood on the old picture stand on the new one."""
+    for each in backdrop.held:
+        if isinstance(each, Text):
+            for ink in each.inks:
+                paint(page, ink.area, np.where(ink.coverage > _FAINTEST_INK, ink.coverage, 0), ink.colour)
+        elif each.kind in ("page", "picture"):
+            put_back(page, each)
+        elif isinstance(each, Surface) and each.texts:
+            crop = page.pixels[each.box.slices]
+            own = cover(each.outline.depth(each.box)) if each.outline else each.mask
+            crop[:] = rounded(mix(crop, page.scene.pixels[each.box.slices], own))
 
 
 def _scaled_into(size: Size, room: Size) -> Size:

@@ -47,7 +47,8 @@ _RESULT = (
 _PURPOSE = spelt_out(
     rf"(?i),? (?:for (?:(?:(?:my|our|the|an?) )?(?:{_USES})|(?-i:(?:my|our)(?: [a-z]+){{1,2}}?))<end>"
     rf"|(?:(?-i:so)(?: that)? (?!(?:that )?(?:{_RESULT}))|because\b|(?:since|as) (?:it|they|we|i)\b(?! is$)"
-    rf"|before (?:(?:i|we) \w+|sharing|posting|sending)|(?:in order )?(?-i:to (?:{_AIMS}))\b)"
+    r"|as an? (?:error|warning)(?: state)?<end>|before (?:(?:i|we) \w+|sharing|posting|sending)|(?:in"
+    rf" order )?(?-i:to (?:{_AIMS}))\b)"
     r"(?:(?! and (?:then )?<verb> )[^,.;])*)"
 )
 _REST = "(?:everything else|anything else|the rest|the others?)"

@@ -175,7 +175,7 @@ class _Sentence:
         is_label = start > 0 and self.pieces[start - 1][0] in ", " and re.match("[A-Z][a-z]", clause)
         if (
             verb
-            and re.match("the |all |\ue000", clause)
+            and re.match(r"the |all |\ue000|[\d$€£]", clause)
             and (step := parse_clause(f"{verb} {clause}", self.quotations))
         ):
             return [step], verb

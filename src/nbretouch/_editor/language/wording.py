@@ -43,6 +43,9 @@ _MEANS = {
     rf"{_GIVEN}(?:dark|black) background(?:,| with| and) (?:light|white) text": "dark mode",
     rf"{_GIVEN}(?:light|white) background(?:,| with| and) (?:dark|black) text": "light mode",
     r"\bmake <a> (?:an? )?(?:solid|filled),? (<colour>)(?: button| one)?<end>": r"fill \1 with \2",
+    r"\b(?:show|display) (the .+?) with (an? (?:\w+ ){0,2}(?:border|outline|shadow))": r"give \1 \2",
+    r"(\bmake (?:(?!corners|edges).)*(?:photo|picture|pic|image|avatar|thumbnail)s?)"
+    r" round<end>": r"\1 circular",
     r"\b(?:find|search) and replace ": "replace all ",
     # And these are two.
     r",? with (?:an? )?(<colour>) (text|label|border)<end>": r" and make its \2 \1",

@@ -59,6 +59,8 @@ _REFERENCE = (
     rf"|(?:the |my )?(?:first |second |third )?reference(?: {_PICTURE})?(?: \d)?|image \d)"
 )
 
+_GAP = "(?:(?:vertical|horizontal|white) ?)?(?:space|spacing|gap|(?:breathing )?room|padding|margin)"
+_AROUND = "(?:between|(?P<option>above|below|under)) {target}"
 _CHOSEN = "(?:active|selected|current)"
 _ENTRY = "(?:tab|page|one|link|(?:menu |nav |sidebar )?(?:item|entry))"
 
@@ -104,6 +106,30 @@ OPERATIONS = (
             "(?:make|put|move) {target} (?:come |be |to |in )?(?:the )?(?P<corner>first|last)"
             "(?: (?:position|place|spot|tab|item|row|card|column|one))?(?: in {other})?",
             "re-?(?:order|arrange)(?: the \\w+)? so(?: that)? {target} (?:comes|is) (?P<corner>first|last)",
+        ),
+    ),
+    Operation(
+        "space",
+        "Widens or narrows the gap between two neighbours, or above or below one. What follows moves along.",
+        ('add more space between "Lunch" and "Dinner"',),
+        "spacing:space_out",
+        (
+            "(?:add|put|leave|use|give)?(?: ?(?:a (?:little|bit)(?: of)?|some|an?"
+            f"|(?P<length>{_PIXELS})(?: of)?))?"
+            f"(?: ?(?:more|extra|bigger|(?P<less>less|smaller)))? ?{_GAP} {_AROUND}",
+            f"(?:increase|widen|(?P<less>decrease|reduce|tighten|narrow)|set|change) the {_GAP} {_AROUND}"
+            f"(?: (?:by|(?P<to>to)) (?P<length>{_PIXELS}))?",
+            "(?:move|bring|push) {target} (?:(?P<less>closer(?: together)?)|(?:further |farther )?apart)",
+        ),
+    ),
+    Operation(
+        "progress",
+        "Fills a progress bar as far as you say.",
+        ("set the progress bar to 80%",),
+        "meters:fill",
+        (
+            r"(?:set|change|make|fill|update) (?=.*progress){target}(?<=bar)(?: to| show)?"
+            r" (?P<percent>\d{1,3}) ?%(?: full)?",
         ),
     ),
     Operation(

@@ -7,17 +7,22 @@ TABS = "tab|(?:menu|nav|navigation|sidebar) (?:item|link|entry|option)"
 ITEMS = "item|option|entry|folder|category|filter|bullet(?: point)?"
 TOP_BARS = "(?:page |site |app |top )?header|(?:top|title|app|action|header|tool|menu) ?bar"
 TOP_BARS += r"|top (?:menu|nav\w*(?: bar)?)"
-SIDEBARS = "(?:left(?:-hand)? )?side ?(?:bar|nav|menu|panel)(?: menu)?|left(?:-hand)? (?:nav\\w*|menu|panel)"
+SIDEBARS = "(?:(?:left|right)(?:-hand)? )?side ?(?:bar|nav|menu|panel)(?: menu)?"
+SIDEBARS += "|left(?:-hand)? (?:nav\\w*|menu|panel)"
 PAGERS = "pagination(?: controls| bar| buttons)?|pager|page (?:numbers|links|buttons)"
 BOTTOM_BARS = "footer|(?:bottom|tab) ?(?:bar|nav(?:igation)?(?: ?bar)?)"
 FIGURE_NOUNS = ("number", "value", "figure", "amount", "price", "total", "count", "percentage")
 METERS = "(?:progress|loading|completion|seek|volume) (?:bar|indicator|meter)|slider"
+SETS = "(?:product|pricing|plan|feature|stats?|statistics?|kpi|metric|summary|info|team)"
+SETS += " (?:card|tile|box)"
+SHAPES = "square|circle|rectangle|shape|blob"
 HEROES = "hero(?: (?:banner|section|area|block|header|band|unit))?|jumbotron|masthead"
 POSTS = "post|comment|review|message|e-?mail|notification|testimonial|article|transaction|order|task"
 BANNERS = "(?:(?:ad|advert|advertising|promo|cookie) )?banner|ad|advert|advertisement"
 # Where a noun is of several kinds, as "bar" and "line" are, the first is tried first.
 NOUNS = {
-    "control": f"(?:(?:primary|main) )?(?:button|btn|cta)|{BADGES}|{TABS}|toggle|switch|{FIELDS}|one",
+    "control": "(?:(?:primary|main) )?(?:button|btn|cta)|(?:cta|call[ -]to[ -]action)(?: button)?"
+    f"|{BADGES}|{TABS}|toggle|switch|{FIELDS}|one",
     "column": "(?:table )?col(?:umn)?",
     "series": "series|line|curve|bar|column|dot|point|marker|slice|wedge|area|trace|cluster|group|class"
     "|data|one",
@@ -28,15 +33,17 @@ NOUNS = {
     "bar": f"{TOP_BARS}|{BOTTOM_BARS}|{SIDEBARS}|nav(?:igation)?(?: ?bar| menu)?|menu"
     f"|{METERS}|(?:status )?bar|{HEROES}|{BANNERS}|{PAGERS}|breadcrumb(?: trail)?",
     "post": POSTS,
-    "panel": "card|panel|section|tile|box|container|widget|dialog|modal|popup|banner|alert|notice|toast"
+    "panel": f"{SETS}|card|panel|section|tile|box|container|widget|dialog|modal|popup|banner|alert"
+    "|notice|toast"
     "|cell|table|list|chart|block|form|plan|tier|promo|product|area",
     "icon": "floating (?:action )?button|fab|(?:notification )?dot|icon|logo|avatar"
     "|(?:profile|user) (?:pic|picture|photo|image)|symbol|arrow|chevron|checkbox|radio button"
-    "|check ?mark|tick",
-    "image": "(?:(?:hero|cover|product|main) )?(?:image|picture|photo|photograph)"
+    f"|check ?mark|tick|{SHAPES}",
+    "image": "(?:(?:hero|cover|product|main|background|banner|header) )?(?:image|picture|photo|photograph)"
     "|thumbnail|illustration|cover",
     "rule": "(?:divider|dividing|separator)(?: line)?|(?:horizontal )?rule",
-    "title": "(?:(?:page|chart|plot|main|screen|form) )?(?:title|heading|headline|greeting)",
+    "title": "(?:(?:page|chart|plot|main|screen|form) )?(?:title|heading|headline|greeting)"
+    "|card (?:title|heading|header)",
     "text": "text|word|phrase|string|number|value|figure|amount|price|total|count|percentage"
     "|(?:user )?name|date|year|time|clock|link|e-?mail(?: address)?|subtitle|subheading"
     "|caption|sentence|line|paragraph|placeholder"
@@ -71,7 +78,6 @@ PICTURE += "|site|website|dashboard|chart|plot|graph|figure"
 WHOLE = f"it|this|that|everything|(?:(?:the|this|my) )?(?:(?:whole|entire|full) )?(?:{PICTURE}|thing)"
 PARTS = {"background": "fill", "bg": "fill", "fill": "fill", "border": "border", "outline": "border"}
 PARTS |= {"text": "label", "label": "label", "font": "label", "wording": "label", "copy": "label"}
-_SORTS, _CARDS = "(?:product|pricing|price|plan|feature|stats?|kpi|metric|summary|info)", "(?:card|tile|box)"
 # What else a description may mean, in words that the tables above know.
 ALIASES = {
     r"([xy])[ -]?(?:label|title)|([xy])[ -]axis (?:title|name|text)": (r"the \1\2 axis label",),
@@ -80,7 +86,7 @@ ALIASES = {
     "axes labels|axis titles": ("the axis labels",),
     "legend(?:['’]s)? (?:title|heading|header)": ("the legend title",),
     "(?:figure|graph) title": ("the title",),
-    "(?:section|card) (?:headings|titles|headers)": ("all headings",),
+    "section (?:headings|titles|headers)": ("all headings",),
     "(?:hint|helper|help|intro|body|description) (?:text|copy)|description|blurb": (
         "the paragraph",
         "the text",
@@ -93,7 +99,6 @@ ALIASES = {
     "(?:dollar |money )?amounts|(?:dollar|money) (?:values|figures)|costs": ("the prices",),
     "tag ?line|sub-?(?:head(?:line|er)?|title text)": ("the subtitle",),
     "hero (?:title|text|heading|headline)": ("the title",),
-    f"{_SORTS} {_CARDS}e?s": ("the cards",),
     "brand|(?:brand|company|site|app|shop|store) (?:name|logo)|wordmark|logotype": ("the logo",),
     "(?:user|profile|account|person)(?:['’]s)? ?name": ("the user name",),
     "legend (?:box|key)": ("the legend",),
@@ -103,16 +108,15 @@ ALIASES = {
 # These name a row only with "first", "last" and the like. Alone they are likelier to be a label.
 COUNTED = {
     "(?:message|e-?mail|post|comment|review|chat|conversation)(s?)": (r"the message row\1",),
-    "(?:record|order|task|notification|person|contact|user|file)(s?)": (r"the list row\1",),
+    "(?:record|order|task|notification|file)(s?)": (r"the list row\1",),
     f"(?:{ITEMS})(s?)": (r"the list row\1", r"the menu item\1"),
-    f"{_SORTS} {_CARDS}": ("the card",),
-    "product(s?)": (r"the card\1", r"the list row\1"),
+    "(?:product|plan|person|contact|user|member|listing)(s?)": (r"the product card\1", r"the list row\1"),
 }
 # Words that describe a thing without helping to find it.
 IDLE_WORDS = (
     "annoying|ugly|whole|entire|current|existing|old|actual|main|extra|unused|info|stat|stats|summary"
 )
-IDLE_WORDS += "|kpi|metric|pricing|status|floating|round|circular|user|empty|stray|little"
+IDLE_WORDS += "|kpi|metric|pricing|status|italic|faint|round|circular|user|empty|stray|little"
 # What an icon is called, for the shapes that are known. The second names need "icon" or "button" after them.
 SYMBOLS = {
     "plus": ("plus|\\+", "add|new"),

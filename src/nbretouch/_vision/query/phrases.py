@@ -17,6 +17,7 @@ from .nouns import (
     PICTURE,
     POSTS,
     RELATIONS,
+    SETS,
     SYMBOLS,
     WHOLE,
 )
@@ -33,8 +34,10 @@ _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", 
 _COUNTS = ["two", "three", "four", "five", "six"]
 _SIDE = "(?:top|upper|bottom|lower)(?:[ -](?:left|right))?|left|right|middle"
 _CHOOSING = "|".join(["both|every|each|last", _SIDE, *_ORDINALS, *_COUNTS])
+_SORTED = f"(?-i:(?:{SETS})e?s|card (?:title|heading|header)s?)"
 _OF_ANYTHING = (*PARTS, "color", "colour")
 _SAYS = "(?:labell?ed|called|named|titled|saying|reading|with(?: the (?:text|label|title))?"
+_SAYS += "|about|mentioning|containing|(?:start|beginn)ing with|that (?:mentions|starts with)"
 _SAYS += "|(?:that|which) (?:says|reads)|(?:(?<=row )|(?<=card ))for)"
 
 
@@ -168,6 +171,9 @@ def _peel_place(words: str, reading: Query, quotations: Quotations) -> _Peeled:
             reading, at=Box(left, top, int(found[4] or left + 1), int(found[5] or top + 1))
         )
     corner = f"(?:at|in|on|from) the (?:very )?({_SIDE})(?:[ -]hand)?(?: corner| side)?(?: of (?:{WHOLE}))?"
+    found = fullmatch(f"(.+?) (?:at|in|on|from) the ({_SIDE})(?: corner| side)? of (the .+)", words)
+    if found and not fullmatch(WHOLE, found[3]) and (holder := parse_target(found[3], quotations)):
+        return found[1], replace(reading, pick=found[2].lower(), anchor=holder, relation="in")
     bare_corner = "((?:top|upper|bottom|lower)[ -](?:left|right))"
     if found := fullmatch(f"(.+?) {corner}", words) or fullmatch(f"(the .+?),? {bare_corner}", words):
         return found[1], replace(reading, pick=found[2].lower())
@@ -272,7 +278,13 @@ def _aliased(words: str, reading: Query) -> list[Query]:
 def _as_symbol(words: str, reading: Query) -> list[Query]:
     noun = " (?:icon|button|symbol|sign)"
     return [
-        replace(reading, kind="icon", noun="icon", symbol=symbol, every=reading.every or bool(found[1]))
+        replace(
+            reading,
+            kind="icon",
+            noun="button" if "button" in words else "icon",
+            symbol=symbol,
+            every=reading.every or bool(found[1]),
+        )
         for symbol, (plain, vague) in SYMBOLS.items()
         if (found := fullmatch(f"(?:(?:{plain})(?:{noun})?|(?:{vague}){noun})(s?)", words))
     ]
@@ -301,6 +313,10 @@ def _with_noun(words: str, reading: Query, quotations: Quotations) -> list[Query
             is_plural = bool(found["plural"]) and not (found is before and kind == "text")
             named = replace(reading, kind=kind, noun=found["noun"].lower(), every=reading.every or is_plural)
             is_one_of_a_chart = isinstance(named.pick, int) or named.pick in ("largest", "smallest")
+            if found["text"] and fullmatch(
+                _SORTED, words if reading.pick is None else f"{words.rstrip('s')}s"
+            ):  # "the card titles" do not say "card"
+                continue
             if not (kind == named.noun == "bar" and is_one_of_a_chart):  # "the tallest bar" is no header
                 readings += _described(found["text"], named, quotations)
     # A button that says "Search" comes before a magnifying glass, and that before just any icon.

@@ -14,6 +14,7 @@ from .scene import Scene
 from .stacks import gap, middle, row_of, siblings, with_icon
 
 _FIGURE = r"\S*?\d(?:(?!/[a-z])\S| (?=\d))*"  # without the "/mo" of a price
+_MOST_BESIDE = 4  # words on the line of a figure
 _OTHER_FILL = 10
 _MOSTLY_PLAIN = 0.5  # a shape that was missed counts against the fill that it is on
 _FRAME = 6  # pixels by which a group or a field is taller than a button that is part of it
@@ -88,6 +89,8 @@ def named_by(scene: Scene, text: Text, query: Query) -> Node | None:
     kind, noun = query.kind, query.noun
     surfaces = [each for each in text.ancestors() if each.kind != "page"]
     if kind == "text" and noun in ("line", "sentence", "paragraph"):
+        if noun == "sentence":
+            return _sentence(scene, text)
         return None if _is_in_legend(text) else whole_lines(scene, text, noun)
     if noun in FIGURE_NOUNS and not any(map(str.isdigit, query.text or "")):
         return _figure_of(scene, text)
@@ -143,7 +146,6 @@ def _card(surfaces: list[Node], noun: str) -> Node | None:
     is_on_card = len(surfaces) > 1 and surfaces[1].kind == "card"
     if (is_button and is_on_card and noun != "tile") or noun not in (
         "tile",
-        "box",
         "cell",
         "banner",
         "alert",
@@ -229,6 +231,17 @@ def whole_lines(scene: Scene, text: Text, noun: str) -> Text:
     return scene.text_at(Match(tuple(map(Words.of, lines)), text.match.rank))
 
 
+def _sentence(scene: Scene, text: Text) -> Text:
+    first = text.match.parts[0]
+    sentences: list[list[Words]] = [[]]
+    for line in whole_lines(scene, text, "paragraph").match.parts:
+        for part in line.split(r"\S.*?(?:[.!?](?= +[A-Z]|$)|$)"):
+            sentences[-1].append(part)
+            sentences += [[]] if part.text[-1] in ".!?" else []
+    own = (it for it in sentences for part in it if part.line is first.line and part.end > first.start)
+    return scene.text_at(Match(tuple(next(own, text.match.parts)), text.match.rank))
+
+
 def _is_set_alike(scene: Scene, *lines: Line) -> bool:
     first, second = (Text.of(scene, Words.of(line)) for line in lines)
     return _SMALLER_FONT < first.font_size / second.font_size < _LARGER_FONT and bool(
@@ -245,6 +258,12 @@ def _figure_of(scene: Scene, label: Text) -> Text | None:
         Box(box.right, box.top, scene.frame.right, box.bottom),
     )
     near = [word for word in words if word.box.clipped(after).area or word.box.clipped(reach).area]
+    # A figure in a sentence or an address is about something else.
+    near = [
+        it
+        for it in near
+        if it.line is label.match.parts[-1].line or len(it.line.text.split()) <= _MOST_BESIDE
+    ]
     near.sort(key=lambda word: remoteness(word.box, box, 8 if word.box.clipped(after).area else 4))
     return scene.text_at(Match((near[0],), label.match.rank)) if near else None
 

@@ -18,6 +18,7 @@ from .stacks import Stack, around, is_same, lists_in, row_of, stack_of, with_ico
 _ODD_HEIGHT = 0.15  # by which the head of a list differs from its rows
 _TINTED, _OTHER_INK = 15, 50
 _ALIKE = 1.4  # the most by which the font sizes in a menu seem to differ
+_CLOSE_SET = 1.6  # font sizes from one line of a paragraph to the next
 _FEWEST_TABS = 3
 _SHORTEST_MESSAGE = 24  # letters
 
@@ -45,6 +46,10 @@ def _are_alike(rows: list[Node], unit: int) -> bool:
     """Lines that merely follow each other, such as a name, a paragraph and some links, are no list."""
     heights = [around(row.held or [row]).height for row in rows[:-1]]
     counts = [len(row.texts) for row in rows]
+    if max(counts) == 1 and all(
+        it.label and it.rough_box.height < _CLOSE_SET * it.label.font_size for it in rows
+    ):
+        return False
     return max(heights) < 1.5 * min(heights) + unit / 2 or max(counts) == min(counts)
 
 
@@ -55,7 +60,7 @@ def _is_wordy(row: Node) -> bool:
 def body_of(scene: Scene, stack: Stack) -> list[Node]:
     """Its members without a head, a title or a foot that merely lines up with them."""
     rows = stack.members
-    if stack.axis == 0 or len(rows) < 3:
+    if stack.axis == 0 or len(rows) < 3 or all(row.kind == "card" for row in rows):
         return rows
     if table := table_at(scene, rows[len(rows) // 2].rough_box):
         return [row for row in rows if any(is_same(row, own) for own in table.rows)] or rows
@@ -139,10 +144,13 @@ def is_entry(scene: Scene, text: Text, *, may_be_plain: bool = False) -> bool:
     ]
     sizes = [each.font_size for own in labels for each in own]
     is_menu = len(members) > 2 and all(len(own) == 1 for own in labels) and max(sizes) < _ALIKE * min(sizes)
+    sides = bars(scene, "sidebar")
     is_marked = (
         item.kind != "row" or isinstance(item, Surface) or any(each.kind == "icon" for each in item.held)
     )
-    return is_menu and (may_be_plain or is_marked or any(each.kind == "bar" for each in text.ancestors()))
+    return is_menu and (
+        may_be_plain or is_marked or any(it.kind == "bar" or it in sides for it in text.ancestors())
+    )
 
 
 def peers_of(scene: Scene, text: Text) -> list[Node]:

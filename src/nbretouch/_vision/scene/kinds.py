@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from statistics import median
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from nbretouch._imaging.masks import extent
 from nbretouch._imaging.pixels import Pixels
 from nbretouch._imaging.shades import distance, median_colour, saturation
 
-from ..query.nouns import BADGES, FIELDS, HEROES, TABS
+from ..query.nouns import BADGES, FIELDS, HEROES, SETS, SHAPES, TABS
 from ..query.targets import Query
+from .cards import cards_in, cards_of_a_set, heads_of, titles_of
 from .columns import table_at
 from .fields import is_field, label_of
 from .headings import headings_among, wording
@@ -24,7 +26,7 @@ from .nodes import Node, Surface, Text, group, in_order
 from .scene import Scene
 from .sections import hero_of, rows_of_cards
 from .stacks import gap, middle, siblings
-from .values import name_beside
+from .values import is_name, name_beside
 
 Allows = Callable[[Box], bool]
 
@@ -40,12 +42,12 @@ _PATTERNS["year"] = r"\b(?:19|20)\d\d\b"
 _PATTERNS["percentage"] = r"[-+]?\d[\d.,]* ?%"
 _CREDENTIALS = ("credential", "key", "token", "password")
 _TALLEST_BADGE, _BADGE_PADDING = 1.85, 4  # font sizes
+_LARGEST_LINK = 1.2  # times the usual font size
 _MOST_WORDS = 5  # on a button; more make a notice
 _VIVID = 60
 _SHORTEST_PROSE = 25  # letters in a line
 _SMALLEST_TITLE, _TALLEST_HEADER = 1.1, 7  # units
 _SMALLEST_HERO = 9  # units
-_CARD_BORDERS = 8  # pixels
 _SAME_SIZE = 0.9
 _ROUND = 0.92  # the share of its box that a rounded shape fills at most
 _LARGEST_DOT = 1.5  # units
@@ -68,10 +70,14 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
     if kind == "post":
         return []
     if noun.startswith("row of"):
-        return rows_of_cards(_cards(scene, in_order(scene.root.walk(with_marks=False)), is_counted=True))
-    if is_noun(HEROES, noun) or (noun == "banner" and query.pick is None):
-        heroes = (hero_of(scene, title) for title in _title(scene, texts_inside(scene, None)))
-        return bars(scene, noun) if noun == "banner" and bars(scene, noun) else list(filter(None, heroes))
+        return rows_of_cards(cards_in(scene))
+    if noun.startswith("card "):
+        cards = cards_in(scene)
+        return (heads_of(scene, cards) if noun == "card header" else []) or titles_of(scene, cards)
+    if is_noun(SETS, noun):
+        return cards_of_a_set(scene)
+    if is_noun(HEROES, noun) or (noun == "banner" and query.pick is None and not bars(scene, noun)):
+        return _hero(scene)
     if kind == "row":
         return rows_in(scene, noun, everywhere=bool(query.is_placed or allows))
     if kind in ("text", "title"):
@@ -86,12 +92,15 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
     if kind == "control":
         return _controls(scene, nodes, query)
     if kind == "panel":
-        return _cards(scene, nodes, is_counted=query.every or query.pick is not None)
+        return cards_in(scene, is_counted=query.every or query.pick is not None)
     if kind == "rule":
         return [node for node in nodes if node.kind == "rule"]
     if kind == "image":
         pictures = [node for node in nodes if node.parent and is_drawing(scene, node)]
-        if noun.startswith(("hero", "cover", "main", "product")):
+        heroes = _hero(scene) if noun.startswith(("hero", "background", "banner", "header")) else []
+        if any(isinstance(hero, Surface) and not hero.is_flat for hero in heroes):
+            return heroes
+        if noun.startswith(("hero", "background", "banner", "header", "cover", "main", "product")):
             pictures = [node for node in pictures if node.rough_box.width > _SMALLEST_HERO * scene.unit]
         if noun.startswith(("photo", "picture")) and query.anchor:  # "the photo of Ada"
             portraits = _icons(scene, nodes, replace(query, noun="avatar"))
@@ -106,23 +115,8 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
     return list(texts_inside(scene, allows)) if allows and noun != "logo" else []
 
 
-def _cards(scene: Scene, nodes: list[Node], is_counted: bool) -> list[Node]:
-    """Without their own heads and bodies. What holds several cards is not counted among them."""
-    cards = [node for node in nodes if node.kind == "card" and node.parent and not is_drawing(scene, node)]
-    cards = [
-        card
-        for card in cards
-        if not (
-            card.parent in cards
-            and card.parent
-            and card.parent.rough_box.width - card.rough_box.width < _CARD_BORDERS
-        )
-    ]
-    if not is_counted:
-        return cards
-    is_wide = scene.frame.width > scene.frame.height  # there, what touches the left edge is of a sidebar
-    cards = [card for card in cards if card.texts and not (is_wide and card.rough_box.left == 0)] or cards
-    return [card for card in cards if sum(card in each.ancestors() for each in cards) < 2]
+def _hero(scene: Scene) -> list[Node]:
+    return list(filter(None, (hero_of(scene, title) for title in _title(scene, texts_inside(scene, None)))))
 
 
 def texts_inside(scene: Scene, allows: Allows | None) -> list[Text]:
@@ -163,28 +157,50 @@ def _texts(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]:
         ]
         return list({"x": lowest, "y": turned}.get(noun[0], lowest + turned))
     if noun in ("subtitle", "subheading"):
-        titles = _title(scene, level)
+        titles = [whole_lines(scene, title, "paragraph") for title in _title(scene, level)]
         below = [
             text
             for text in level
             for title in titles
-            if text is not title
-            and 0 <= text.rough_box.top - title.rough_box.bottom < 2 * title.rough_box.height
+            if 0 <= text.rough_box.top - title.rough_box.bottom < 2 * title.rough_box.height
         ]
-        return [text for text in below if gap(text.rough_box, titles[0].rough_box, 0) < 0][:1]
+        below = [text for text in below if gap(text.rough_box, titles[0].rough_box, 0) < 0]
+        return [_with_its_lines(scene, text) for text in below[:1]]
     if query.kind == "title" and not query.is_placed:
         if not query.every:
-            return _title(scene, level)
+            return [_with_its_lines(scene, title) for title in _title(scene, level)]
         return [text for text in headings_among(wording(scene, level)) if not _is_in_frame(scene, text)]
     if noun == "paragraph":
-        paragraphs = (whole_lines(scene, text, noun) for text in level if len(text.text) > _SHORTEST_PROSE)
-        return list({each.rough_box: each for each in paragraphs if len(each.match.parts) > 1}.values())
+        paragraphs: list[Text] = []
+        for text in (text for text in level if len(text.text) > _SHORTEST_PROSE):
+            if not any(each.rough_box.clipped(text.rough_box).area for each in paragraphs):
+                paragraphs.append(whole_lines(scene, text, noun))
+        return [each for each in paragraphs if len(each.match.parts) > 1]
+    if noun == "link" and not allows:
+        return _links(scene, level, query)
+    if noun == "name" and query.is_placed:
+        return [text for text in level if is_name(text) and not text.ink.underline]
     is_clear = (
         allows
         or query.is_placed
         or (noun in ("text", "word") and (query.every or query.colour or query.pick))
     )
     return list(texts) if is_clear else []
+
+
+def _with_its_lines(scene: Scene, text: Text) -> Text:
+    whole = whole_lines(scene, text, "paragraph")
+    return whole if len(whole.match.parts) > 1 else text
+
+
+def _links(scene: Scene, texts: Sequence[Text], query: Query) -> list[Text]:
+    """Words that are underlined, or else blue, and no heading. In a named place, any short ones."""
+    short = [text for text in texts if len(text.text.split()) <= _MOST_WORDS + 1 and not control_of(text)]
+    if query.is_placed:
+        return short
+    plain = [it for it in short if it.font_size < _LARGEST_LINK * median(each.font_size for each in texts)]
+    blue = [text for text in plain if text.colour[2] - text.colour[0] > _VIVID]
+    return in_order({*blue, *(text for text in plain if text.ink.underline)})
 
 
 def _title(scene: Scene, texts: Sequence[Text]) -> list[Text]:
@@ -274,7 +290,7 @@ def _controls(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
         ]
     buttons = [button for button in buttons if not is_badge(button)] or buttons
     buttons = [button for button in buttons if len(button.text.split()) <= _MOST_WORDS] or buttons
-    if noun.startswith(("primary", "main", "cta")):
+    if noun.startswith(("primary", "main", "cta", "call")):
         return sorted(buttons, key=lambda node: -(node.rough_box.area**0.5) * _prominence(node))[:1]
     round_ones = [node for node in nodes if node.kind == "icon" and (isinstance(node, Surface) or query.at)]
     return (
@@ -338,6 +354,8 @@ def _icons(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
             for node in nodes
             if is_badge(node) and not node.label and node.rough_box.height < _LARGEST_DOT * unit
         ] + _dots_on_icons(scene, nodes)
+    if is_noun(SHAPES, noun):
+        return [node for node in nodes if node.kind in ("icon", "card", "control", "bar") and not node.texts]
     status = status_bar(scene)
     drawings = [
         node for node in nodes if is_drawing(scene, node) and node.parent and node.parent.kind != "icon"
@@ -400,7 +418,9 @@ def _logo(scene: Scene, drawings: list[Node]) -> list[Node]:
                 return [group("control", [mark, name])]
     first = min(names, key=remoteness, default=None)
     is_first = first and frame.width > frame.height and (not mark or remoteness(first) < remoteness(mark))
-    if first and is_first and _is_in_frame(scene, first) and not control_of(first):
+    is_over_mark = bool(first and mark and first.rough_box.bottom < mark.rough_box.top)
+    is_first = is_first or (is_over_mark and frame.width > frame.height)
+    if first and is_first and (is_over_mark or _is_in_frame(scene, first)) and not control_of(first):
         return [first]
     return [mark] if mark else []
 

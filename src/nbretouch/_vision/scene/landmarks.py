@@ -73,7 +73,11 @@ def bars(scene: Scene, noun: str) -> list[Node]:
     if is_noun(BOTTOM_BARS, noun):
         tabs = [bar for bar in level if len(bar.texts) > 2][:1]
         return bottoms or (tabs if noun.startswith("tab") else _edge_line(scene, -1))
-    sides = [bar for bar in sides if bar.parent not in sides] or _plain_sidebar(scene)
+    sides = (
+        [bar for bar in sides if bar.parent not in sides] or _floating_sidebar(scene) or _plain_sidebar(scene)
+    )
+    if is_noun(SIDEBARS, noun) and (noun.startswith("right") or not sides):
+        return [bar for bar in sides if bar.rough_box.left > frame.width / 2] or _side_column(scene)
     if is_noun(SIDEBARS, noun):
         return sides
     if noun.startswith(("nav", "menu")):
@@ -118,7 +122,7 @@ def _edge_line(scene: Scene, end: int) -> list[Node]:
         return []
     holder = sorted(texts, key=lambda text: text.rough_box.top)[end].parent or scene.root
     holder = next(each for each in (holder, *holder.ancestors()) if each.kind != "control")
-    side = _plain_sidebar(scene)
+    side = _floating_sidebar(scene) or _plain_sidebar(scene)
     left = max([holder.rough_box.left, *(each.box.right for each in side)])
     things = [each for each in holder.children if each.kind != "rule" and each.rough_box.left >= left]
     lines = [line for line in bands_of(things, 1) if any(each.label for each in line)]
@@ -128,6 +132,30 @@ def _edge_line(scene: Scene, end: int) -> list[Node]:
     is_at_edge = box.top > (1 - 1.5 * _EDGE) * frame.height if end else box.bottom < _EDGE * frame.height
     box = box.grown(0, scene.unit // 2)._replace(left=left, right=holder.rough_box.right)
     return [group("row", lines[end], box.clipped(frame))] if is_at_edge else []
+
+
+def _floating_sidebar(scene: Scene) -> list[Node]:
+    """One that has a margin around it."""
+    frame = scene.frame
+    return [
+        card
+        for card in scene.root.held
+        if card.kind == "card"
+        and card.rough_box.left < 3 * scene.unit
+        and card.rough_box.width < _WIDEST_SIDEBAR * frame.width
+        and card.rough_box.height > _SHORTEST_SIDEBAR * frame.height
+        and len(card.texts) >= _FEWEST_ENTRIES
+    ][:1]
+
+
+def _side_column(scene: Scene) -> list[Node]:
+    """Narrow cards one above another, to the right of an article."""
+    for page in (each for each in scene.root.walk(with_marks=False) if each.kind == "page"):
+        *rest, last = bands_of([each for each in page.held if each.kind not in ("bar", "page")], 0) or [[]]
+        is_cards = len(last) > 1 and all(each.kind == "card" for each in last)
+        if rest and is_cards and 1.5 * around(last).width < around(rest[-1]).width:
+            return [group("row", last, around(last).grown(3))]
+    return []
 
 
 def _plain_sidebar(scene: Scene) -> list[Node]:

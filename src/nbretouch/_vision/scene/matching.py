@@ -149,7 +149,8 @@ def described_matches(lines: Sequence[Line], description: str) -> list[Match]:
     wanted = _stems(description)
     fitting = [line for line in lines if wanted and wanted <= _stems(line.text)]
     fitting = [line for line in fitting if len(line.text.split()) <= len(wanted) + _MOST_UNSAID]
-    return [Match((Words.of(line),), Rank(differs_in_case=True)) for line in fitting]
+    ranks = (Rank(is_among_words=wanted != _stems(line.text), differs_in_case=True) for line in fitting)
+    return [Match((Words.of(line),), rank) for line, rank in zip(fitting, ranks, strict=True)]
 
 
 def _stems(text: str) -> set[str]:

@@ -10,20 +10,23 @@ from ..query.targets import Query
 from .columns import columns_named, table_at, tables_in
 from .fields import field_of
 from .figures import with_its_card
-from .holders import button_of, control_of, is_noun, named_by, whole_lines
+from .holders import button_of, control_of, is_noun, named_by, stands_out, whole_lines
 from .items import item_of
 from .meters import meters_in
 from .nodes import Node, Text, group
 from .places import distance_along, is_in_reach
 from .scene import Scene
 from .sections import post_of, section_of
-from .stacks import gap, row_of
+from .stacks import bands_of, gap, list_of, row_of, siblings
+from .symbols import button_around
 from .values import value_of
 
 _CHOICES = "checkbox|radio button"
 _PASSAGES = "message|link|subtitle|subheading|caption"
 _METER_GAP = 3  # heights of its label
+_LARGE = 0.25  # of the picture; such a card may hold several parts, each with a heading
 _SAME_INK = 60
+_LONGEST_TITLE = 14  # words
 _TITLE_GAP = 9  # units between a table and its title
 
 
@@ -41,6 +44,10 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
         meters = [it for it in meters_in(scene) if is_in_reach(it.rough_box, box, scene.unit)]
         meters = [it for it in meters if gap(it.rough_box, box, 1) < _METER_GAP * box.height]
         return min(meters, key=lambda it: distance_along(it.rough_box, box, "below"), default=None)
+    if noun == "button" and not text.match.is_whole and (box_of_words := control_of(text)):
+        is_plain = not (stands_out(box_of_words) or any(map(button_of, box_of_words.texts)))
+        if is_plain:
+            return _button_of_field(scene, box_of_words)
     if query.kind == "post":
         return post_of(scene, text)
     if noun in ("section", "area", "block") and not query.part and (section := section_of(scene, text)):
@@ -54,7 +61,7 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
             return text if is_noun(FIELDS, noun) else value_of(scene, text)
     if not query.part and is_noun(f"{ITEMS}|{TABS}|menu", noun) and noun != "tab":
         return item_of(scene, text)
-    if noun == "line" and query.kind == "text" and table_at(scene, text.rough_box):
+    if noun == "line" and query.kind == "text" and not query.part and _is_in_a_row(scene, text):
         return row_of(scene, text)
     if is_noun(_CHOICES, noun) and (mark := named_by(scene, text, replace(query, kind="icon"))):
         return group("control", [mark, text])
@@ -64,7 +71,8 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
         and not control_of(text)
         and (query.kind == "title" or is_noun(_PASSAGES, noun))
     ):
-        return _whole_passage(scene, text, noun)
+        passage = _whole_passage(scene, text, noun)
+        return None if query.kind == "title" and len(passage.text.split()) > _LONGEST_TITLE else passage
     if noun == "table":
         box = text.rough_box
         near = [
@@ -74,7 +82,26 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
         ]
         if near and gap(near[0], box, 1) < _TITLE_GAP * scene.unit:
             return with_its_card(scene, Box.around([near[0], box]))
-    return named_by(scene, text, query)
+    named = named_by(scene, text, query)
+    if query.kind == "panel" and named and named.rough_box.area > _LARGE * scene.frame.area:
+        is_its_title = text.rough_box.top - named.texts[0].rough_box.top < text.rough_box.height
+        return named if is_its_title else section_of(scene, text) or named
+    return named
+
+
+def _button_of_field(scene: Scene, field: Node) -> Node | None:
+    """The search button is not the field that says "Search for…", but what is at its end."""
+    inside = [button_around(scene, each) for each in field.children if each.kind == "icon"]
+    box = field.rough_box
+    joined = [it for it in siblings(field) if gap(it.rough_box, box, 1) < 0 and gap(it.rough_box, box, 0) < 4]
+    return next((each for each in (*inside, *joined) if each.kind == "control"), None)
+
+
+def _is_in_a_row(scene: Scene, text: Text) -> bool:
+    """As "Shipping" is, with its amount."""
+    rows, box = list_of(scene, text), text.rough_box
+    is_paired = rows and all(len(row.texts) == 2 and len(bands_of(row.texts, 1)) == 1 for row in rows.members)
+    return bool(is_paired or table_at(scene, box))
 
 
 def _whole_passage(scene: Scene, text: Text, noun: str) -> Text:

@@ -5,6 +5,7 @@ from nbretouch._core.geometry import Box
 from .holders import remoteness
 from .stacks import gap, middle
 
+_OVER_HALF = 0.04
 _CLOSE = 3  # units, the height of ordinary text
 
 
@@ -27,6 +28,15 @@ def is_in_reach(box: Box, anchor: Box, unit: int) -> bool:
     """In its row or its column, or else close by."""
     across, down = gap(box, anchor, 0), gap(box, anchor, 1)
     return min(across, down) < 0 or max(across, down) < _CLOSE * unit
+
+
+def is_towards(box: Box, pick: str, frame: Box) -> bool:
+    """Whether it is in the quarter of the picture that has that corner. Other picks only compare."""
+    if len(pick.replace("-", " ").split()) < 2:
+        return True
+    across, down = (middle(box, axis) / frame.size[axis] - 0.5 for axis in (0, 1))
+    is_high = pick.startswith(("top", "upper"))
+    return (down if is_high else -down) < _OVER_HALF and (across if "left" in pick else -across) < _OVER_HALF
 
 
 def distance_along(box: Box, anchor: Box, relation: str) -> float:

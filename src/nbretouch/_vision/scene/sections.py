@@ -6,9 +6,9 @@ from .headings import is_as_strong
 from .holders import control_of
 from .nodes import Node, Surface, Text, group
 from .scene import Scene
-from .stacks import around, bands_of, gap, list_of
+from .stacks import around, bands_of, gap, list_of, middle
 
-_LOWEST_HERO, _TALLEST_HERO = 6, 0.85  # units, and of the picture's height
+_LOWEST_HERO, _TALLEST_HERO = 6, 0.9  # units, and of the picture's height
 _WIDEST_AVATAR = 8  # units from the start of a rule to the name under it
 _LARGER = 0.92  # of a heading's size, from which other text heads a section of its own
 _PARTING = 2.2  # heights of the heading
@@ -20,9 +20,10 @@ def hero_of(scene: Scene, title: Text) -> Node | None:
     return next(
         (
             each
-            for each in title.ancestors()
+            for each in reversed(list(title.ancestors()))
             if each.parent
             and each.rough_box.width > frame.width / 2
+            and not (each.kind == "page" and each.rough_box.bottom == frame.bottom)
             and _LOWEST_HERO * scene.unit < each.rough_box.height < _TALLEST_HERO * frame.height
         ),
         None,
@@ -63,13 +64,16 @@ def section_of(scene: Scene, heading: Text) -> Node | None:
     if holder.kind != "page" and not peers:
         return None  # the card itself is the section
     outer = holder.rough_box
+    is_inset = box.left - outer.left > outer.width / 4
+    is_centred = abs(middle(box, 0) - middle(outer, 0)) < scene.unit
     area = Box(
-        box.left - _WIDEST_AVATAR * scene.unit // 2 if beside or box.left > outer.width / 4 else outer.left,
+        box.left - 2 * scene.unit if beside or (is_inset and not is_centred) else outer.left,
         box.top - box.height,
         min(beside, default=outer.right + 1) - 1,
         min(below, default=outer.bottom + 1) - 1,
     )
     things = [each for each in holder.children if _is_inside(each, area) and each.kind != "bar"]
+    things = [each for each in things if each.rough_box.left >= area.left]
     bands = bands_of(things, 1, 2 * _PARTING * box.height)
     if not bands or len(bands[0]) < 2:
         return None

@@ -11,7 +11,7 @@ from nbretouch._imaging.pixels import Array
 
 from ..objects.patches import is_photograph
 from ..query.loosening import is_vague, loosened
-from ..query.nouns import TABS
+from ..query.nouns import FIGURE_NOUNS, TABS
 from ..query.targets import Query, Target
 from .absence import not_found
 from .columns import Column, cell_at, columns_named, tables_in
@@ -24,17 +24,26 @@ from .kinds import of_kind, tallest
 from .matching import Match, Rank, Words, described_matches, find_matches, in_reading_order, near_matches
 from .naming import thing_named
 from .nodes import Node, Surface, Text
-from .places import distance_along, holds_most, is_in_reach, lies, overlap, rank_by
+from .places import distance_along, holds_most, is_in_reach, is_towards, lies, overlap, rank_by
 from .scene import CONTRIBUTORS, Scene, contributor
 from .stacks import bands_of, gap, row_of, stack_of
-from .symbols import shaped_like
+from .symbols import button_around, shaped_like
 
-_DRAWN = ("control", "panel", "post", "bar", "row")  # on a page, no thing in a photograph goes by these nouns
+_DRAWN = (
+    "control",
+    "panel",
+    "post",
+    "bar",
+    "row",
+    "image",
+    "title",
+)  # on a page, no thing in a photograph goes by these nouns
 _NO_VALUES = "card|button|row|icon|tab|badge"  # even where a column has that heading
 _MOST_LISTED = 6
 _LOOSE_BOX = 10  # pixels of margin that a box drawn around something may have
 _SAME_THING = 0.6  # the share of two boxes that they must have in common
-_OUTSTANDING = 1.6  # times as high as the next
+_OUTSTANDING = 1.45  # times as high as the next
+_LED = "price|avatar|profile .*"
 _SAME_PLACE = 8  # pixels within which two things are equally far up or left
 
 
@@ -90,12 +99,12 @@ class Search:
         ]
         if target.members and all(self.candidates(member) for member in target.members):
             tries = tries[: len(visible)]
-        elif not any(query.kind in _DRAWN for query in visible) or is_photograph(self.scene.pixels):
+        elif not any(query.kind in _DRAWN for query in visible) or self._is_a_photograph:
             tries += [(query, False) for query in target.readings if query.kind == "object"]
         has_bare_noun = any(not (query.text or query.colour) or query.kind == "title" for query in visible)
         for query, is_misread in tries:
             found = self._fitting(query, is_misread)
-            if has_bare_noun and query.text and not query.noun:
+            if has_bare_noun and query.text and not query.noun and not query.anchor:
                 # "the title" is the heading, even if a sentence somewhere holds the word.
                 found = [each for each in found if each.text and each.text.match.is_whole]
             if (
@@ -108,6 +117,12 @@ class Search:
             if found := self._placed(found, query):
                 return found
         return self._the_only_one(visible)
+
+    @property
+    def _is_a_photograph(self) -> bool:
+        """And no page with a large one on it, which would have a bar with words."""
+        is_page = any(bar.texts and bar.kind == "bar" for bar in self.scene.root.held)
+        return not is_page and is_photograph(self.scene.pixels)
 
     def _is_a_label(self, query: Query, target: Target) -> bool:
         """Whether a noun was written with a capital, as "Avatars", and the page has just that word."""
@@ -172,7 +187,10 @@ class Search:
             titles = [scene.text_at(Match((Words.of(each.title),))) for each in legends if each.title]
             return [Selected(title, query, title) for title in titles if self.allows(title.rough_box)]
         if query.symbol:
-            found = [Selected(node, query) for node in shaped_like(scene, query.symbol)]
+            icons = shaped_like(scene, query.symbol)
+            found = [
+                Selected(button_around(scene, it) if query.noun == "button" else it, query) for it in icons
+            ]
             found = [each for each in found if self.allows(each.node.rough_box)]
         elif query.is_values and not tables_in(scene):
             return []
@@ -230,6 +248,9 @@ class Search:
         """A heading or a sentence may have the words of a button too."""
         if query.kind == "control":
             found = [each for each in found if isinstance(each.node, Surface) or not each.rank.is_among_words]
+        if query.noun in FIGURE_NOUNS:  # "Invoice #12" says more surely than a title over some figure
+            adjoining = [each for each in found if each.text and _adjoins(each.node, each.text)]
+            found = adjoining or found
         if len(found) > 1 and is_noun(TABS, query.noun):
             lined_up = [each for each in found if len(stack_of(self.scene, each.node).members) > 2]
             found = lined_up or [each for each in found if not isinstance(each.node, Text)] or found
@@ -254,7 +275,7 @@ class Search:
         anchors = replace(self, region=None, is_generous=False).candidates(
             query.anchor if query.kind == "object" else query.anchor.drawn
         )
-        if anchors and anchors[0].query.pick is not None:
+        if anchors and (anchors[0].query.pick is not None or anchors[0].query.count):
             anchors = self._chosen(anchors, query.anchor, every=True)
         best = min((anchor.rank for anchor in anchors), default=None)
         nodes = [anchor.node for anchor in anchors if anchor.rank == best]
@@ -334,6 +355,10 @@ class Search:
         if pick is None:  # words in a thumbnail are seldom what is meant
             found = _outstanding([each for each in found if not _is_in_picture(each)] or found)
         found = narrowed(found, self.scene.frame)
+        if isinstance(pick, str) and not (
+            found[0].query.anchor or is_towards(found[0].node.box, pick, self.scene.frame)
+        ):
+            raise InvalidRequestError(f"“{target.phrase}” could not be found there.")
         if isinstance(pick, int) and not found:
             raise InvalidRequestError(f"“{target.phrase}” asks for number {pick + 1}, but there are fewer.")
         if len(found) > 1 and not found[0].query.every:
@@ -375,7 +400,9 @@ def narrowed(found: list[Selected], frame: Box) -> list[Selected]:
 def _outstanding(found: list[Selected]) -> list[Selected]:
     """A photograph among its thumbnails, a price among its small print, or a card among its own parts."""
     query = found[0].query if found else Query()
-    if query.text or query.every or not (query.kind in ("image", "panel") or query.noun == "price"):
+    if query.noun == "name" and not query.text and not query.every:  # a name is larger than a job title
+        return [each for each in found if each.text in tallest([it.text for it in found if it.text])]
+    if query.text or query.every or not (query.kind in ("image", "panel") or is_noun(_LED, query.noun)):
         return found
     largest = max(found, key=lambda each: each.node.rough_box.area)
     box, others = largest.node.rough_box, [each.node.rough_box for each in found if each is not largest]
@@ -394,6 +421,11 @@ def _parts(found: Selected) -> list[Selected]:
     if query.part == "texts":
         return [Selected(text, Query(), text) for text in node.texts]
     return [replace(found, node=with_label(node)) if query.part == "whole" else found]
+
+
+def _adjoins(figure: Node, label: Text) -> bool:
+    box, own = label.rough_box, figure.rough_box
+    return gap(own, box, 1) < 0 and 0 <= own.left - box.right + 3 < 2 * box.height
 
 
 def _with_its_marks(scene: Scene, found: Selected) -> Selected:

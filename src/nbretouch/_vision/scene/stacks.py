@@ -3,6 +3,7 @@
 An axis is 0 across and 1 down, so that `box[axis]` is where a box starts and `box[axis + 2]` where it ends.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -27,6 +28,8 @@ _LOWEST_ENTRY, _WIDEST_MENU = 1.7, 24  # heights of its label
 _OFF_PITCH = 0.13
 _OFF_CENTRE = 0.02  # of both margins
 _OFF_SLOT = 0.08  # of the width that each tab has
+_TALLER = 1.7  # times as high as a row; such a thing stands beside it, and is no part of it
+_COLUMN_REACH, _LEVEL_SHARE = 14, 0.7  # units above and below; and of the lines of a column
 _SAME_BOX = 0.7
 _LARGEST_OWN_ICON = 3.5  # heights of its label
 _CARET = 0.55  # heights of its label; what is lower is the arrow of a menu, and no icon
@@ -62,7 +65,8 @@ class Stack:
 
     @property
     def margins(self) -> tuple[int, int]:
-        inner, outer, axis = self.box, self.container.box, self.axis
+        inner, axis = self.box, self.axis
+        outer = room_beside(self.container, inner) if axis == 0 else self.container.box
         return inner[axis] - outer[axis], outer[axis + 2] - inner[axis + 2]
 
     @property
@@ -97,6 +101,18 @@ class Stack:
 
     def holds(self, node: Node) -> bool:
         return is_same(self.members[self.index(node)], node)
+
+
+def room_beside(holder: Node, box: Box) -> Box:
+    """The holder's box, less any sidebar that is level with `box`."""
+    outer = holder.box
+    for side in (each.rough_box for each in holder.held if isinstance(each, Surface)):
+        if gap(side, box, 1) < 0 and side.height > _TALLER * box.height and holder.kind == "page":
+            if side.right <= box.left:
+                outer = outer._replace(left=max(outer.left, side.right))
+            elif side.left >= box.right:
+                outer = outer._replace(right=min(outer.right, side.left))
+    return outer
 
 
 def gap(first: Box, second: Box, axis: int) -> int:
@@ -321,6 +337,7 @@ def _rows_around(scene: Scene, node: Node, holder: Node) -> Stack:
     things = [each for each in holder.children if each.kind != "rule"] or [node]
     if plain := _ruled_off(things, rules, box, unit) or _menu(things, node):
         return Stack(_as_rows(plain, rules, holder, unit), 1, holder)
+    things = _between_rules(things, rules, box, unit) or _without_other_columns(things, box, unit)
     if node.kind == "row":  # it has its whole width already
         things = [each for each in things if gap(each.rough_box, box, 0) < 0] or [node]
     while True:  # beside something tall, such as a picture or another column, only its own column counts
@@ -351,6 +368,49 @@ def _rows_around(scene: Scene, node: Node, holder: Node) -> Stack:
         if len(rows) > 1 and is_one_row and (is_apart or not join):
             break
     return Stack(_as_rows(rows, rules, holder, unit), 1, holder)
+
+
+def _between_rules(things: list[Node], rules: list[Box], box: Box, unit: int) -> list[Node]:
+    """What lies beyond the ends of a list's own rules is no part of it."""
+    nearest = min(rules, key=lambda rule: gap(rule, box, 1), default=box)
+    own = [rule for rule in rules if abs(rule.left - nearest.left) + abs(rule.right - nearest.right) < unit]
+    if len(own) < 3 or gap(nearest, box, 1) > 2 * unit:
+        return []
+    lane = nearest.grown(unit, 0)
+    is_cut = any(
+        it.rough_box.left < edge < it.rough_box.right and gap(it.rough_box, box, 1) < 0
+        for it in things
+        for edge in lane[::2]
+    )
+    beside = [it for it in things if gap(it.rough_box, lane, 0) >= 0]
+    is_indented = any(
+        it.kind != "text" and gap(it.rough_box, lane, 0) < 6 * unit and it.rough_box.width < 6 * unit
+        for it in beside
+    )
+    return [] if is_cut or is_indented or not beside else [it for it in things if it not in beside]
+
+
+def _without_other_columns(things: list[Node], box: Box, unit: int) -> list[Node]:
+    """The columns of a table have their lines level with each other. Those of a page do not."""
+    near = [each for each in things if gap(each.rough_box, box, 1) < _COLUMN_REACH * unit]
+    lanes = bands_of(near, 0, 2 * unit)
+    if len(lanes) < 2:
+        return things
+    place = _place(lanes, box, 0)
+    own = [each.rough_box for each in lanes[place]] + [around(it) for it in bands_of(lanes[place], 1, unit)]
+
+    def is_apart(lane: list[Node]) -> bool:
+        lines = [around(line) for line in bands_of(lane, 1, 2 * unit // 3)]
+        level = [
+            line
+            for line in lines
+            if any(min(abs(line.top - it.top), abs(middle(line, 1) - middle(it, 1))) < unit / 3 for it in own)
+        ]
+        return len(lines) > 2 and len(level) < _LEVEL_SHARE * len(lines)
+
+    left = max((around(lane).right for lane in lanes[:place] if is_apart(lane)), default=0)
+    right = min((around(lane).left for lane in lanes[place + 1 :] if is_apart(lane)), default=math.inf)
+    return [each for each in things if left < middle(each.rough_box, 0) < right] or things
 
 
 def _ruled_off(things: list[Node], rules: list[Box], box: Box, unit: int) -> list[list[Node]]:
@@ -503,6 +563,8 @@ def _as_rows(bands: list[list[Node]], rules: list[Box], holder: Node, unit: int)
     cuts = [boxes[0].top - head, *cuts, ends[0] if ends else boxes[-1].bottom + foot]
     whole = Box.around([*boxes, *(rule for rule in rules if cuts[0] <= rule.top <= cuts[-1])])
     inside = holder.rough_box.grown(0 if any(is_boxed) else -1)
+    if holder.rough_box.bottom <= boxes[-1].bottom + 6:  # the last row is cut off, and all of it goes along
+        inside = inside._replace(bottom=holder.rough_box.bottom)
     whole = whole.grown(0 if any(is_boxed) else unit // 3, 0)
     rows = []
     for band, (top, bottom), boxed in zip(bands, pairwise(cuts), is_boxed, strict=True):

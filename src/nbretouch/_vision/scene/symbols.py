@@ -13,9 +13,10 @@ from nbretouch._imaging.pixels import Array, bounds
 from nbretouch._imaging.shades import distance, median_colour
 
 from ..query.targets import Query
+from .blocks import Block
 from .kinds import of_kind
 from .marks import Icon
-from .nodes import Node, Text, in_order
+from .nodes import Node, Surface, Text, in_order
 from .scene import Scene
 from .silhouettes import silhouette_of, without_badge
 
@@ -163,6 +164,25 @@ def _with_its_button(node: Node) -> Node:
     holder = node.parent
     is_label = isinstance(node, Text) and holder and holder.kind == "control"
     return holder if is_label and holder and holder.box.width < 1.3 * holder.box.height else node
+
+
+def button_around(scene: Scene, icon: Node) -> Node:
+    """The fill that an icon is on, even where that was measured as a part of the field beside it."""
+    box, holder = icon.box, icon.parent
+    if isinstance(icon, Surface) or holder is None or holder.colour is None:
+        return icon
+    if holder.kind == "control" and not holder.texts:
+        return holder
+    area = box.grown(3 * max(box.size)).clipped(holder.box)
+    fill = median_colour(scene.pixels[box.grown(3).clipped(scene.frame).slices][[0, -1]])
+    if distance(fill, holder.colour) < 2 * _FAINTEST:
+        return icon
+    for patch in components(distance(scene.pixels[area.slices], fill) < _FAINTEST)[1]:
+        if (own := patch.moved(area.left, area.top)).clipped(box) == box:
+            button = Surface(scene, Block.of(own))
+            button.kind, button.parent = "control", holder
+            return button
+    return icon
 
 
 def symbol_in(pixels: Array) -> str:

@@ -33,14 +33,17 @@ def value_of(scene: Scene, label: Text) -> Text | None:
     return scene.text_at(replace(found.match, rank=label.match.rank)) if found else None
 
 
+def is_name(text: Text) -> bool:
+    return bool(re.fullmatch(_NAME, text.text)) and not control_of(text)
+
+
 def name_beside(scene: Scene, avatar: Node) -> Text | None:
     """Two or three capitalised words beside it or under it."""
     box = avatar.rough_box
     near = (
         text
         for text in scene.root.texts
-        if re.fullmatch(_NAME, text.text)
-        and not control_of(text)
+        if is_name(text)
         and min(gaps := [gap(text.rough_box, box, axis) for axis in (0, 1)]) < 0
         and 0 <= max(gaps) < _NAME_GAP * text.rough_box.height
     )
