@@ -19,7 +19,7 @@ _GAPS = (1.8, 4, 12)  # units; beyond the first, a thing is pushed only for want
 _CLEARANCE, _FONT_SIZE = 0.3, 1.15
 _OVERHANG = 0.6  # heights of the button, by which a companion may reach above or below it
 _SAME_HEIGHT = 6  # pixels
-_USUAL_FIELD, _LEAST_SLACK = (11, 20), 0.7  # font sizes
+_USUAL_FIELD, _LEAST_SLACK = (11, 20), 0.55  # font sizes
 _TINTED = 40
 
 

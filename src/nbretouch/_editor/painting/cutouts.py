@@ -21,7 +21,7 @@ from nbretouch._imaging.pixels import Array, bounds
 from nbretouch._imaging.shades import distance, mix, peak, rounded
 from nbretouch._vision.scene.blocks import side_strip
 from nbretouch._vision.scene.box_shadow import BoxShadow, unshadowed
-from nbretouch._vision.scene.ground import fill_in, painted
+from nbretouch._vision.scene.ground import fill_in, is_photographic, painted
 from nbretouch._vision.scene.holders import is_segment
 from nbretouch._vision.scene.nodes import Node, Surface, Text
 from nbretouch._vision.scene.outline import Outline, cover
@@ -100,19 +100,13 @@ def footprint(pixels: Array, scene: Scene, node: Node, leaving: Sequence[Node] =
     if outline and (cast := shadow_of(node)):
         shade = cast.layer(outline, area)
         lit = unshadowed(crop, shade)
-    ground = _ground_under(lit, area, hole | others, node, noise)
     if outline and node.kind == "control":
-        slack = _EVEN_GROUND + 1.5 * noise + (0 if shade is None else _SHADOW_ERROR * shade[..., 3])
         near = dilated(own, 1 + 2 * (noise > 0))
-        kept = _not_its_own(distance(lit, ground) > slack, near, ~hole | others) | others
-        if (kept & ~others & dilated(near, 2)).any():  # so the ground must go on from there
-            ground = fill_in(np.where(kept[..., None], lit, ground), near | others, noise)
-        np.copyto(ground, lit, where=kept[..., None])
-        others = np.zeros_like(hole)
-        for other in (each for each in beside if isinstance(each, Surface) and each.kind == "control"):
-            if other.rough_box.clipped(area).area and not other.rough_box.clipped(node.rough_box).area:
-                others |= other.mask_in(area) & ~node.mask_in(area)
+        ground, kept = _ground_around(lit, area, node, noise, shade, (hole, near, others))
         shade = None if shade is None else shade * (kept | ~hole)[..., None]
+        others = controls_beside(node, area)
+    else:
+        ground = _ground_under(crop, area, hole | others, node, noise)
     if is_framed:
         for other in (each for each in beside if _shares_border(node, each)):
             theirs = other.mask_in(area)
@@ -135,6 +129,36 @@ def footprint(pixels: Array, scene: Scene, node: Node, leaving: Sequence[Node] =
 def shadow_of(node: Node) -> BoxShadow | None:
     """Only a control's is worked out. A card has room around it, where the pixels themselves tell."""
     return node.shadow if isinstance(node, Surface) and node.kind == "control" else None
+
+
+def controls_beside(node: Node, area: Box) -> Array:
+    """Where other controls lie in `area`. A shadow is taken to pass under them."""
+    mask = np.zeros(area.size[::-1], bool)
+    for other in siblings(node):
+        box = other.rough_box
+        if other.kind == "control" and box.clipped(area).area and not box.clipped(node.rough_box).area:
+            mask |= other.mask_in(area)
+    return mask & ~node.mask_in(area)
+
+
+def _ground_around(
+    lit: Array, area: Box, node: Node, noise: float, shade: Array | None, masks: tuple[Array, Array, Array]
+) -> tuple[Array, Array]:
+    """The ground without a control, and where that is simply what its shadow fell on, as `lit` shows.
+
+    The masks are all that it may affect, what it certainly does, and its neighbours.
+    """
+    hole, near, others = masks
+    rim = ~hole & ~others
+    if rim.any() and is_photographic(lit, rim):
+        ground, kept = lit, ~near
+    else:
+        ground = _ground_under(lit, area, hole | others, node, noise)
+        slack = _EVEN_GROUND + 1.5 * noise + (0 if shade is None else _SHADOW_ERROR * shade[..., 3])
+        kept = _not_its_own(distance(lit, ground) > slack, near, others | ~hole) | others
+    if (kept & ~others & dilated(near, 2)).any():  # so the ground must go on from there
+        ground = fill_in(cv2.copyTo(lit, as_bytes(kept), ground.copy()), near | others, noise)
+    return cv2.copyTo(lit, as_bytes(kept), ground.copy()), kept
 
 
 def _not_its_own(uneven: Array, near: Array, beyond: Array) -> Array:

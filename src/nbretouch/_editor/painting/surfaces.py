@@ -13,9 +13,8 @@ from nbretouch._vision.scene.ground import fit_gradient, inpaint
 from nbretouch._vision.scene.ink import Ink, ink_share, without_noise
 from nbretouch._vision.scene.nodes import Surface
 from nbretouch._vision.scene.outline import Outline, cover
-from nbretouch._vision.scene.stacks import siblings
 
-from .cutouts import shadow_of
+from .cutouts import controls_beside, shadow_of
 from .repaint import repaint_ground, same_hue
 
 _SAME_GROUND = 36  # a fill this close to what is around it is no fill
@@ -147,12 +146,9 @@ def _retint_around(
 ) -> None:
     """A tinted shadow, and colour that compression has smeared outwards, must follow the element."""
     depth, ground, change = outline.depth(area), outline.outside, chroma(new) - chroma(old)
-    is_free = depth <= -0.5
-    for other in siblings(surface):
-        if other.kind == "control" and other.rough_box.clipped(area).area:
-            is_free &= ~other.mask_in(area)
     if distance(chroma(old), chroma(ground)) < 25:
         return
+    is_free = (depth <= -0.5) & ~controls_beside(surface, area)
     if surface.scene.noise:
         around = positions(is_free & (depth > -_SMEAR) & (distance(crop, ground) < 110))
         beneath = fit_gradient(crop, depth <= 1 - _SMEAR)[around] if depth.min() <= 1 - _SMEAR else ground

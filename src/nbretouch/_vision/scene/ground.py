@@ -15,7 +15,7 @@ _SURE, _BANDED = (
 )  # levels between the ends of a row across a hole
 _FEW_COLOURS = 0.6  # the share of a rim that four flat colours make up, if it is no photograph
 _OFF_GRADIENT = 5
-_MOST_INPAINTED = 15_000  # pixels
+_MOST_INPAINTED, _LEAST_INPAINTED = 15_000, 4000  # pixels
 
 
 def fit_gradient(pixels: Array, known: Array, degree: int = 1) -> Array:
@@ -117,14 +117,20 @@ class _Bridges:
 
 def inpaint(pixels: Array, hole: Array) -> Array:
     """For photographs. A large hole is filled at a smaller size, since it comes out smooth anyway."""
-    scale = min(1.0, (_MOST_INPAINTED / max(1, hole.sum())) ** 0.5)
+    count = max(1, np.count_nonzero(hole))
+    scale = min(1.0, float(max(_MOST_INPAINTED / count, (_LEAST_INPAINTED / count) ** 0.5)))
     size = max(1, round(hole.shape[1] * scale)), max(1, round(hole.shape[0] * scale))
     known = cv2.resize((~hole).astype(np.float32), size, interpolation=cv2.INTER_AREA)
-    totals = cv2.resize(pixels * (~hole)[..., None].astype(np.float32), size, interpolation=cv2.INTER_AREA)
+    pixels = np.ascontiguousarray(pixels)
+    totals = cv2.resize(
+        cv2.copyTo(pixels, as_bytes(~hole)).astype(np.float32), size, interpolation=cv2.INTER_AREA
+    )
     means = rounded(totals / np.maximum(known, 1e-3)[..., None])
     small = cv2.inpaint(means, as_bytes(known < 0.05), 3, cv2.INPAINT_TELEA)
     if scale < 1:  # without the streaks that inpainting draws towards the middle
         depth = cv2.distanceTransform(as_bytes(known < 0.05), cv2.DIST_L2, 3)
         soft = cv2.GaussianBlur(small, (0, 0), max(1.0, min(float(depth.max()), 200) / 3))
         small = rounded(mix(small, soft, np.clip(depth / 6, 0, 1)))
-    return np.where(hole[..., None], cv2.resize(small, hole.shape[::-1]), pixels)
+    return np.asarray(
+        cv2.copyTo(cv2.resize(small, hole.shape[::-1]).astype(pixels.dtype), as_bytes(hole), pixels.copy())
+    )
