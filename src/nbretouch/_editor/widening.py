@@ -12,7 +12,7 @@ from nbretouch._vision.scene.stacks import gap
 
 from .page import Page
 from .painting.layers import Change, Span
-from .typesetting.alignment import alignment
+from .typesetting.alignment import alignment, is_in_header
 from .typesetting.row import Row
 
 _GAPS = (1.8, 4, 12)  # units; beyond the first, a thing is pushed only for want of room, or in a header
@@ -96,8 +96,8 @@ def _slack(node: Node, is_row_full: bool) -> tuple[int, int] | None:
 def room_for(page: Page, node: Node, growth: int, *, may_push: bool = True) -> Room:
     """The room that disturbs least and is enough, or else the most that there is."""
     whole = node.parent if node.parent and may_push and is_segment(node) else node
-    is_in_header = bool(whole.parent and whole.parent.kind == "bar" and whole.box.top < page.frame.height / 2)
-    for reach in _GAPS[is_in_header:] if may_push else (0,):
+    is_spread = is_in_header(whole.parent or page.scene.root, whole.box, _FONT_SIZE * page.scene.unit)
+    for reach in _GAPS[is_spread:] if may_push else (0,):
         room = _room(page, node, whole, reach)
         if room.free >= growth:
             break

@@ -15,7 +15,7 @@ from .row import Row
 
 _SLIGHT_SHRINK, _MOST_SHRINK, _SMALLEST_SIZE = 0.88, 0.6, 8
 _PADDING = 0.45  # ems kept clear beside a neighbour
-_USUAL_PADDING, _WIDEST_PADDING = 1.2, 3.4  # ems; a button with more on each side has a width of its own
+_USUAL_PADDING, _WIDEST_PADDING = 1.2, 3.7  # ems; a button with more on each side has a width of its own
 _LOOSE_PADDING = 1.8  # ems; with more, any other button of its size is a sign of that too
 _LEAST_GROWTH = 0.3
 _WIDENED = "The new text did not fit, so its button was widened."

@@ -1,8 +1,10 @@
 """Which words and icons travel with some text when its width changes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nbretouch._core.geometry import Box
+from nbretouch._imaging.masks import extent
 from nbretouch._vision.scene.ink import Ink
 from nbretouch._vision.scene.matching import Words
 from nbretouch._vision.scene.neighbours import level_with, walls
@@ -14,6 +16,7 @@ from ..page import Page
 _ICON_GAP, _SPACE = 0.85, 0.45  # font sizes; other text is part of the sentence only if a space away
 _TALLEST_INLINE = 1.7  # a badge is inline, and a button is not
 _UNDERLINE_DROP = 0.25
+_MARK_STEP = 50
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ def read_row(page: Page, words: Words, ink: Ink, band: Box, size: float) -> Row:
         if not _is_among(each, words, ink)
     ]
     own += [(box, _ICON_GAP * size) for box in page.drawn_since_look if gap(box, ink.box, 1) < 0]
+    own += [(box, _ICON_GAP * size) for box in _unread_ends(page, words, ink, holder)]
     taken = [text]
     for box, reach in sorted(own, key=lambda pair: gap(pair[0], text, 0)):
         if gap(box, Box.around(taken), 0) < reach:
@@ -61,6 +65,17 @@ def read_row(page: Page, words: Words, ink: Ink, band: Box, size: float) -> Row:
     ]
     left, right = walls(scene, run.grown(0, -1), holder)
     return Row(text, run, left, right, holder, (*taken[1:], *underlines))
+
+
+def _unread_ends(page: Page, words: Words, ink: Ink, holder: Node) -> Iterator[Box]:
+    """Small marks, such as a menu's arrow, that reading's box took in but that are no letters."""
+    line, inner = words.line.box, holder.rough_box.grown(-max(3, ink.box.height // 3), -2)
+    ends = [line._replace(right=ink.box.left - 1)] * words.opens_line
+    ends += [line._replace(left=ink.box.right + 2, right=line.right + 2)] * words.closes_line
+    for end in (end.clipped(inner) for end in ends if end.width > 2 and not ink.is_on_picture):
+        marks = extent(page.scene.steps[end.slices] > _MARK_STEP) if end.area else end
+        if min(marks.size) > 2:
+            yield marks.moved(end.left, end.top).grown(1)
 
 
 def _is_among(node: Node, words: Words, ink: Ink) -> bool:
