@@ -1,12 +1,12 @@
 """The built-in editor: how long an edit takes once the page has been read, and how often it is right.
 
 python benchmarks/local_editor.py speed
-python benchmarks/local_editor.py pages FOLDER [--jpeg] [--sheet FILE]
+python benchmarks/local_editor.py pages FOLDER... [--jpeg] [--sheet FILE]
 
 Speed is the median processor time of five edits of the 2880×1800 sample dashboard. Drawn text is forgotten
 between edits.
 
-FOLDER holds screenshots and a cases.json. Each case has a `source`, a `kind`, a `prompt`, the page's `scale`,
+A FOLDER holds screenshots and a cases.json. A case has a `source`, a `kind`, a `prompt`, the page's `scale`,
 and the `patch` that the browser drew at `box` when the page itself was changed. An edit is right if it leaves
 less than half of the browser's change unexplained, and nothing further than 12 CSS pixels from it changes.
 """
@@ -89,8 +89,13 @@ def outcome_of(case, folder, is_jpeg):
 
 def pages(options):
     counts, failures = defaultdict(Counter), []
-    for case in json.loads((options.folder / "cases.json").read_text(encoding="utf-8")):
-        outcome, detail, pictures = outcome_of(case, options.folder, options.jpeg)
+    cases = [
+        (folder, case)
+        for folder in options.folders
+        for case in json.loads((folder / "cases.json").read_text(encoding="utf-8"))
+    ]
+    for folder, case in cases:
+        outcome, detail, pictures = outcome_of(case, folder, options.jpeg)
         counts[case["kind"]][outcome] += 1
         if outcome != "right":
             failures.append(pictures)
@@ -109,7 +114,7 @@ def pages(options):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["speed", "pages"])
-    parser.add_argument("folder", type=Path, nargs="?")
+    parser.add_argument("folders", type=Path, nargs="*")
     parser.add_argument("--jpeg", action="store_true", help="save each source at quality 85 first")
     parser.add_argument("--sheet", type=Path, help="where to draw what was not right")
     arguments = parser.parse_args()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import takewhile
 
 from nbretouch._core.geometry import Box
 from nbretouch._core.trace import Move, forward
@@ -29,7 +28,7 @@ from ..typesetting.lettering import Style
 from ..typesetting.paragraphs import refit_paragraph, wrapped, write_more
 from ..typesetting.reflow import slide
 from ..typesetting.row import read_row
-from ..typesetting.writing import able_to_write, keep_first_letters, right_bearing, setting_of, write
+from ..typesetting.writing import able_to_write, keep_shared_letters, right_bearing, setting_of, write
 from .remove import erase_letters, remove_texts
 from .turned_text import rewrite_turned
 
@@ -209,7 +208,6 @@ def _write(
     slide(page, slot.row, (round(-slot.side * spill), round((1 - slot.side) * spill)), ink)
     new = replace(old, style=style, x=slot.x - slot.side * spill, baseline=baseline)
     line = write(page, text, new, ink)
-    if (new.style, new.x) == (old.style, old.x) and words.text == words.typed and not button:
-        same = takewhile(lambda pair: pair[0] == pair[1], zip(words.text, text, strict=False))
-        keep_first_letters(page, ink, old, "".join(letter for letter, _ in same))
+    if new.style == old.style and words.text == words.typed and not button:
+        keep_shared_letters(page, ink, old, (words.text, text), slot.side)
     return style, line

@@ -33,9 +33,10 @@ from .shadows import halo
 _NEIGHBOUR = 70  # this far from the ground, a pixel beside an element is no shadow of it
 _TRIM_STEP = 10  # a frame has a sharp edge, where a shadow fades
 _DEEPEST_SHADE = 25
-_MOSTLY_PLAIN = 0.5
+_MOSTLY_PLAIN, _VARIED_SHARE = 0.5, 0.1
 _EVEN_GROUND, _SHADOW_ERROR = 3, 0.15  # levels, and the share of a shadow that its likeness may miss
 _THICKEST_BORDER, _LONGEST_OVERHANG = 8, 4  # pixels
+_OVERHANG, _MUCH_LARGER = 0.1, 4  # of the element's area
 _SOLID = 40  # this far from the ground, a pixel of a drawing hides it
 
 
@@ -49,6 +50,8 @@ class Footprint:
     ground: Array
     shade: Array | None = None
     """Its shadow, as a layer, where that fell on other things and cannot be told from the pixels."""
+    is_guessed: bool = False
+    """Whether the ground is too varied to tell what, beyond its body, is the element's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,22 +90,19 @@ def footprint(pixels: Array, scene: Scene, node: Node, leaving: Sequence[Node] =
     own[within(trim, area)] |= trim != node.box
     others, beside = np.zeros_like(hole), siblings(node)
     for other in beside:
-        is_under = other.rough_box.clipped(node.box).area > node.box.area / 2
-        if (
-            other.kind not in ("rule", "page")
-            and other.rough_box.grown(4).clipped(area).area
-            and not is_under
-        ):
+        is_near = other.kind not in ("rule", "page") and other.rough_box.grown(4).clipped(area).area
+        if is_near and not _is_under(other, node):
             others[within((other.rough_box if isinstance(other, Text) else other.box).grown(1), area)] = True
     others &= ~own
     others &= not (hole | others).all()
-    outline, shade, lit = _outline_of(node), None, crop
+    outline, shade, lit, is_guessed = _outline_of(node), None, crop, False
     if outline and (cast := shadow_of(node)):
         shade = cast.layer(outline, area)
         lit = unshadowed(crop, shade)
     if outline and node.kind == "control":
         near = dilated(own, 1 + 2 * (noise > 0))
         ground, kept = _ground_around(lit, area, node, noise, shade, (hole, near, others))
+        is_guessed = trim == node.box and _is_varied(ground, kept & ~others, near)
         shade = None if shade is None else shade * (kept | ~hole)[..., None]
         others = controls_beside(node, area)
     else:
@@ -123,7 +123,13 @@ def footprint(pixels: Array, scene: Scene, node: Node, leaving: Sequence[Node] =
         )
         for part in node.held:
             body[within(part.rough_box.grown(1), area)] *= not isinstance(part, Text)
-    return Footprint(area, hole & ~others, body, ground, shade)
+    return Footprint(area, hole & ~others, body, ground, shade, is_guessed)
+
+
+def _is_under(other: Node, node: Node) -> bool:
+    """Whether it is some of the node's ground, as a banner is for a button that hangs over its foot."""
+    shared = other.rough_box.clipped(node.box).area / node.box.area
+    return shared > (_OVERHANG if other.rough_box.area > _MUCH_LARGER * node.box.area else 0.5)
 
 
 def shadow_of(node: Node) -> BoxShadow | None:
@@ -159,6 +165,13 @@ def _ground_around(
     if (kept & ~others & dilated(near, 2)).any():  # so the ground must go on from there
         ground = fill_in(cv2.copyTo(lit, as_bytes(kept), ground.copy()), near | others, noise)
     return cv2.copyTo(lit, as_bytes(kept), ground.copy()), kept
+
+
+def _is_varied(ground: Array, kept: Array, near: Array) -> bool:
+    rim = dilated(near, 2) & ~near
+    return bool(
+        (rim & kept).sum() > _VARIED_SHARE * rim.sum() and np.ptp(ground[near], axis=0).max() > _SOLID
+    )
 
 
 def _not_its_own(uneven: Array, near: Array, beyond: Array) -> Array:
@@ -255,7 +268,8 @@ def cut_out(crop: Array, mark: Footprint, box: Box, noise: float) -> Cutout:
     change = peak(cv2.absdiff(crop, ground))
     is_solid = mark.hole & (mark.body >= 1)
     layer = cv2.copyTo(cv2.cvtColor(crop, cv2.COLOR_RGB2RGBA), as_bytes(is_solid)).astype(np.float32)
-    soft = positions(mark.hole & ~is_solid & ((change > noise / 2) | (mark.body > 0)))
+    is_its_own = (mark.body > 0) | ((change > noise / 2) & (not mark.is_guessed))
+    soft = positions(mark.hole & ~is_solid & is_its_own)
     seen, behind = crop[soft].astype(np.float32), ground[soft].astype(np.float32)
     least = peak(np.abs(seen - behind) / np.maximum(np.where(seen > behind, 255 - behind, behind), 1))
     opacity = np.maximum(mark.body[soft], least).clip(0, 1)[:, None]

@@ -12,6 +12,7 @@ _REACH = 7  # font sizes, up and down, within which things line up with each oth
 _NEXT_LINE = 0.8  # font sizes between the lines of one paragraph
 _HEADER = 4  # font sizes from the top of the picture
 _ACROSS = 6  # font sizes between the two ends of a bar
+_MARGIN = 2.5  # font sizes
 _FAR_END = 6  # times as much of its holder before it as after it
 
 
@@ -50,7 +51,9 @@ def alignment(page: Page, row: Row, size: float) -> float:
         votes[1.0] += 0.8
     elif before < 2.5 * size and after > 3 * before:
         votes[0.0] += 1.5
-    # These two only settle what nothing else does.
+    # These only settle what nothing else does.
+    if is_alone and abs(before - after) < _MARGIN * size < min(before, after) / 4:
+        votes[0.5] += 0.3  # but for a margin on one side
     is_last = row.right_wall > outer.right - size
     is_across = row.left_wall > outer.left + size and before > max(
         _ACROSS * size, after * (1 if is_last else 3)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import pairwise
+from os.path import commonprefix
 
 import numpy as np
 
@@ -61,13 +62,19 @@ def _spellings(words: Words, text: str, ink: Ink) -> list[str]:
     return list(dict.fromkeys(spellings))
 
 
-def keep_first_letters(page: Page, ink: Ink, old: Setting, shared: str) -> None:
-    """Puts back the letters that the new text begins with too, if their font is all but the same."""
-    end = round(old.x + old.style.width(shared))
-    if shared and old.error < _SAME_FONT and end > ink.box.left:
-        area = ink.area._replace(right=min(end, ink.area.right))
-        own = ink.mask[within(area, ink.area)][..., None]
-        np.copyto(page.pixels[area.slices], page.scene.pixels[area.slices], where=own)
+def keep_shared_letters(page: Page, ink: Ink, old: Setting, texts: tuple[str, str], side: float) -> None:
+    """Puts back the letters that both texts have at their fixed end, if their font is all but the same."""
+    way = -1 if side else 1
+    shared = commonprefix([text[::way] for text in texts])[::way]
+    if not shared or old.error >= _SAME_FONT or side == 0.5:
+        return
+    width = old.style.width(shared)
+    if side:
+        area = ink.area._replace(left=round(old.x + old.style.width(texts[0]) - width)).clipped(ink.area)
+    else:
+        area = ink.area._replace(right=round(old.x + width)).clipped(ink.area)
+    own = ink.mask[within(area, ink.area)][..., None]
+    np.copyto(page.pixels[area.slices], page.scene.pixels[area.slices], where=own)
 
 
 def _sample(words: Words) -> Words:

@@ -41,6 +41,7 @@ _GUTTER = 0.3  # of the contrast between buttons and their ground
 _SHORTEST_SHADING = 3  # pixels; an edge is over sooner
 _SAMPLES = 24  # along a side
 _RIPPLE_PERCENTILE = 65
+_ENOUGH_GROUND, _SPOTLESS = 200, 0.95  # pixels beside a line's letters, and the share with no ripple
 _LOWEST_BLOCK = 0.8  # units
 _THICKEST_BORDER = 0.6  # units
 _WITHIN_LINE = 0.75  # the share of a block in a line's box, if it may be only letters
@@ -87,6 +88,8 @@ def measure_noise(steps: Array, lines: Sequence[Line]) -> float:
         near[within(box.grown(5 - 2 * _RINGING), box.clipped(bounds(steps)))] = True
         beside = crop[dilated(strong, 4) & ~dilated(strong, 2) & near]
         far = crop[~dilated(strong, _RINGING)]
+        if len(beside) > _ENOUGH_GROUND and (beside == 0).mean() > _SPOTLESS:
+            return 0.0  # compression would have spared no line, so any grain is a photograph's own
         if len(beside):
             levels.append(float(percentile(beside, _RIPPLE_PERCENTILE)))
             # Ripples die away, and the grain of a photograph behind the letters does not.

@@ -82,6 +82,8 @@ def measure_box_shadow(pixels: Array, box: Box, unit: int, noise: float) -> BoxS
     sloping = _ground_terms(steps)
     wanted, options = (each - each @ sloping @ sloping.T for each in (np.vstack(seen).T, profiles))
     whole = error = float(np.square(wanted).sum())
+    lasts = np.cumsum([len(each) for each in seen if len(each)]) - 1
+    most_unlike = 1.2 * _unlikeness(np.vstack(seen)[lasts]) + _SHARP_STEP + noise
     found, chosen = None, []
     for _ in range(_MOST_LAYERS):
         chosen = _with_one_more(options, wanted, chosen)
@@ -92,10 +94,17 @@ def measure_box_shadow(pixels: Array, box: Box, unit: int, noise: float) -> BoxS
         # Each is as see-through as it can be and still change the ground so much.
         room = np.maximum(np.where(changes > 0, 255 - ground, ground), _LEAST_ROOM)
         opacity = peak(np.abs(changes) / room)[:, None]
-        if left < _GAIN * error and opacity.max() < 1.5 and (changes @ changes.T).min() >= 0:
+        # Without a true shadow, the ground is no less alike from side to side.
+        bare = np.vstack(seen)[lasts] - profiles[chosen][:, lasts].T @ changes
+        is_likely = _unlikeness(bare) < most_unlike and opacity.max() < 1.5
+        if left < _GAIN * error and is_likely and (changes @ changes.T).min() >= 0:
             paints = np.hstack([changes + ground * opacity, 255 * opacity]).astype(np.float32)
             found, error = BoxShadow(shapes[chosen], paints), left
     return found if error < _UNEXPLAINED * whole else None
+
+
+def _unlikeness(colours: Array) -> float:
+    return float(distance(colours, np.median(colours, axis=0)).sum())
 
 
 @cache

@@ -134,7 +134,9 @@ def find_letters(marked: Array, box: Box, words: Words, area: Box) -> tuple[Arra
         return letters, None
     rows = Box.around([part for part in body if part.clipped(box).area] or body)
     reach = rows.grown(0, round(_ACCENT_REACH * rows.height))
-    keep[1:] &= [part.top >= reach.top and part.bottom <= reach.bottom for part in parts]
+    # What hangs free under plain letters belongs to the next line, as the dot of its i does.
+    lowest = rows.bottom if words.text.isascii() and "_" not in words.text else reach.bottom
+    keep[1:] &= [reach.top <= part.top <= lowest and part.bottom <= reach.bottom for part in parts]
     letters = keep[labels]
     left, right = _ends(letters, box, rows.height, words)
     letters[:, :left] = letters[:, right:] = False

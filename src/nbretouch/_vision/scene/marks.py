@@ -145,7 +145,9 @@ def _is_rule(scene: "Scene", box: Box, surface: Surface) -> bool:
         return False
     strip = scene.pixels[box.grown(0, 3).clipped(scene.frame).slices][:, :: 1 + box.width // 30]
     profile = np.median(strip, axis=1)
-    contrast = np.minimum(distance(profile, profile[0]), distance(profile, profile[-1])).max()
+    above, below = profile - profile[0], profile - profile[-1]
+    # Halfway down a shadow, it is darker than one side and lighter than the other.
+    contrast = (np.minimum(np.abs(above), np.abs(below)) * (above * below > 0)).max()
     is_inside = box.grown(0, reach).clipped(surface.rough_box).height == box.height + 2 * reach
     return bool(is_inside and contrast > _RULE_STEP + 1 + np.median(distance(strip[0], profile[0])))
 

@@ -25,11 +25,12 @@ if TYPE_CHECKING:
     from .scene import Scene
 
 _INSIDE = 0.85  # the share of a box that must lie in another for that to hold it
-_TALLEST_CONTROL = 4.6  # heights of its label
+_TALLEST_CONTROL, _ROOMIEST_CONTROL = 4.6, 6.5  # heights of its label
 _THICKEST_BAR = 0.22  # of the picture; or `_STRIP_BAR`, in a picture that is itself a strip
 _WIDEST_SIDEBAR = 0.35
 _BUSY = 0.22  # the share of a photograph's pixels that are edges
 _WIDE_GAP = 1.6  # heights of a line; beyond it, words are separate labels
+_MENU_GAP, _WIDEST_SPACE = 0.9, 1.6  # heights again, and widths of a letter
 _SMALLEST_PIECE = 0.4
 _LONGEST_ECHO = 4  # letters
 _SAME_FILL = 12
@@ -168,10 +169,11 @@ def _texts(scene: "Scene", root: Surface) -> Iterator[Text]:
     """Each line, cut at wide gaps and where it runs on to another surface, such as a badge."""
     for line in (line for line in scene.lines if not _is_echo(line, scene.lines)):
         runs: list[tuple[Surface, list[Words]]] = []
+        widest = _MENU_GAP if _is_menu(line) else _WIDE_GAP
         for word in [Words.of(line)] if line.turned else _words(root, line):
             holder = holder_of(root, word.box)
             last = runs[-1][1][-1] if runs and runs[-1][0] is holder else None
-            gap = _WIDE_GAP if last and _is_wording(last.text) and _is_wording(word.text) else _WIDE_GAP / 2
+            gap = widest if last and _is_wording(last.text) and _is_wording(word.text) else _WIDE_GAP / 2
             if last and word.box.left - last.box.right < gap * line.box.height:
                 runs[-1][1].append(word)
             else:
@@ -187,6 +189,15 @@ def _texts(scene: "Scene", root: Surface) -> Iterator[Text]:
             )
             if not is_end and (_is_wording(part.text) or outer.width < 2 * line.box.height):
                 yield Text.of(scene, part)
+
+
+def _is_menu(line: Line) -> bool:
+    """Whether its wide gaps part links. Those of fixed-width or spaced-out letters are only spaces."""
+    words = Words.of(line).split()
+    gaps = [after.box.left - before.box.right for before, after in pairwise(words)]
+    pitch = sum(word.box.width for word in words) / max(1, sum(len(word.text) for word in words))
+    wide = [gap for gap in gaps if gap > _MENU_GAP * line.box.height]
+    return bool(wide) and min(wide) > _WIDEST_SPACE * pitch
 
 
 def _is_echo(line: Line, lines: Sequence[Line]) -> bool:
@@ -235,7 +246,7 @@ def _classify(scene: "Scene", node: Surface) -> None:
     is_low = (
         box.height <= _TALLEST_CONTROL * max(height, _SMALLEST_LABEL * unit)
         and box.width > _NARROWEST_CONTROL * box.height
-    )
+    ) or _is_roomy_button(node)
     is_level_bar = box.height < max(
         _THICKEST_BAR * frame.height, min(_STRIP_BAR * unit, _MOST_OF_SIDE * frame.height)
     )
@@ -269,6 +280,16 @@ def _classify(scene: "Scene", node: Surface) -> None:
         node.small_blocks = [block for block in node.small_blocks if not _is_part(block.box, box)]
     elif box.width > _ROW_SHAPE * box.height and box.height < _TALLEST_ROW * unit:
         node.kind = "row"
+
+
+def _is_roomy_button(node: Surface) -> bool:
+    """One with small capitals and much padding, as on a landing page."""
+    if len(node.held) != 1 or node.small_blocks or not isinstance(text := node.held[0], Text):
+        return False
+    box, label = node.rough_box, text.line_box
+    left, top, right, bottom = np.abs(np.subtract(label, box)) / label.height
+    is_centred = abs(left - right) < 1 and abs(top - bottom) < 1
+    return bool(is_centred and box.height < _ROOMIEST_CONTROL * label.height and top < left < 2 * top + 1)
 
 
 def _is_chance_group(scene: "Scene", node: Node) -> bool:
@@ -331,8 +352,10 @@ def _has_own_controls(node: Surface) -> bool:
 
 def _is_part(part: Box, whole: Box) -> bool:
     """Such as the darker end of a split button, or the lit half of a glossy one."""
-    slack = max(3, whole.height // 7)
-    return int((np.abs(np.subtract(part, whole)) <= slack).sum()) >= 2
+    margins = np.abs(np.subtract(part, whole))
+    # The foot of a card is little taller than its one button, but has padding all round it.
+    is_padded = margins.min() > max(2, whole.height // 14) and margins.max() > whole.height
+    return int((margins <= max(3, whole.height // 7)).sum()) >= 2 and not is_padded
 
 
 def _is_cell(node: Surface) -> bool:
