@@ -19,7 +19,8 @@ GONE, LARGER = ("", "opacity:0"), ("", "transform:scale(1.2)")
 CASES = {
     "the foot of a card": (
         f"""<div style="width:300px; border:1px solid #ccc"><p style="margin:16px">Twelve new orders</p>
-        <div style="background:#eee; padding:6px 16px"><span style="{BUTTON}; %s">Review</span></div></div>""",
+        <div style="background:#eee; padding:6px 16px">
+        <span style="{BUTTON}; %s">Review</span></div></div>""",
         ("", "background:#7c3aed"),
         "make the Review button #7c3aed",
     ),
@@ -55,6 +56,11 @@ CASES = {
         'replace "Follow" with "Send a message"',
     ),
     "a menu's arrow": (f"<p>%s{ARROW}</p>", ("Shop", "Customers"), 'replace "Shop" with "Customers"'),
+    "an arrow that stays": (
+        f'<p style="font-family:Arimo"><span style="%s">Blog</span>{ARROW}</p>',
+        GONE,
+        'remove the text "Blog"',
+    ),
     "the padding of a card": (
         """<div style="border:1px solid #bbb; padding:48px; display:flex; justify-content:space-between">
         <b>Orders</b><span>%s</span></div>""",

@@ -65,7 +65,7 @@ def _spellings(words: Words, text: str, ink: Ink) -> list[str]:
 def keep_shared_letters(page: Page, ink: Ink, old: Setting, texts: tuple[str, str], side: float) -> None:
     """Puts back the letters that both texts have at their fixed end, if their font is all but the same."""
     way = -1 if side else 1
-    shared = commonprefix([text[::way] for text in texts])[::way]
+    shared = commonprefix([text[::way] for text in texts])[::way]  # noqa: RUF071 - no paths
     if not shared or old.error >= _SAME_FONT or side == 0.5:
         return
     width = old.style.width(shared)

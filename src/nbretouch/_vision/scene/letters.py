@@ -47,7 +47,7 @@ _WIDEST_BRACKET, _LOWEST_BRACKET = 0.45, 0.85
 _TALLEST_STOP = 0.55
 _NARROWEST_PITCH = 0.45
 _LETTER_GAP = 0.15
-_NARROW_LETTER = 0.6
+_NARROW_LETTER, _LOWEST_LETTER = 0.6, 0.45
 _WIDE_GAP = 0.36
 _CLEAR_GAP = 2.5  # times the usual one
 _WIDEST_ICON = 1.5
@@ -233,6 +233,11 @@ def _ends(letters: Array, box: Box, height: int, words: Words) -> tuple[int, int
     if words.closes_line and last > first + 1 and len(words.text.split()[-1]) > 2:
         is_narrow = blobs[last][1] - blobs[last][0] < _NARROW_LETTER * height
         last -= is_narrow and before[last] > max(3, 2 * after[last], 2 * min(gaps[first:last]))
+
+    # A menu's arrow is lower than any letter.
+    if words.closes_line and last > first and words.text.isascii() and words.text[-1].isalnum():
+        mark = extent(letters[:, slice(*blobs[last])])
+        last -= mark.height < min(_LOWEST_LETTER * height, mark.width) and before[last] > 1
 
     # An icon that the box took in, but that was not read, shows as one wide gap too many.
     wide = [i for i in range(first, last) if gaps[i] >= max(4, _WIDE_GAP * height)]
