@@ -84,7 +84,8 @@ def measure_box_shadow(pixels: Array, box: Box, unit: int, noise: float) -> BoxS
     whole = error = float(np.square(wanted).sum())
     lasts = np.cumsum([len(each) for each in seen if len(each)]) - 1
     most_unlike = 1.2 * _unlikeness(np.vstack(seen)[lasts]) + _SHARP_STEP + noise
-    found, chosen = None, []
+    found = None
+    chosen: list[int] = []
     for _ in range(_MOST_LAYERS):
         chosen = _with_one_more(options, wanted, chosen)
         for _ in range(2 * len(chosen) * (len(chosen) > 1)):  # each is chosen again, given the others

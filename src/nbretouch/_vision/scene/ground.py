@@ -117,7 +117,7 @@ class _Bridges:
 
 def inpaint(pixels: Array, hole: Array) -> Array:
     """For photographs. A large hole is filled at a smaller size, since it comes out smooth anyway."""
-    count = max(1, np.count_nonzero(hole))
+    count = max(1, int(np.count_nonzero(hole)))
     scale = min(1.0, float(max(_MOST_INPAINTED / count, (_LEAST_INPAINTED / count) ** 0.5)))
     size = max(1, round(hole.shape[1] * scale)), max(1, round(hole.shape[0] * scale))
     known = cv2.resize((~hole).astype(np.float32), size, interpolation=cv2.INTER_AREA)
