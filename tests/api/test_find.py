@@ -58,6 +58,13 @@ def test_what_is_shown_keeps_secrets_covered(shot):
     assert not any("proj" in line.text for line in read_text(drawn))
 
 
+def test_a_long_list_says_that_it_is_cut_short(shot, monkeypatch):
+    monkeypatch.setattr("nbretouch._api.find._MOST_LISTED", 3)
+    heading, _, *rows = repr(find(shot)).splitlines()
+    assert heading.endswith("elements, the first 3 listed")
+    assert len(rows) == 3
+
+
 def test_a_series_is_not_listed_by_a_covered_name():
     axes = Figure((7, 4), dpi=130).subplots()
     for start, name in enumerate(["training", "ACME-4417"]):

@@ -196,6 +196,15 @@ def test_covered_text_that_a_prompt_repeats_is_masked(prompt, shown):
     assert_clean(batch, batch[0], records(), texts=["maple"])
 
 
+@pytest.mark.parametrize("prompt", [f'make "{PASSWORD}" fly', f'make the "{PASSWORD}" row a pill'])
+def test_a_refusal_masks_covered_text_that_its_prompt_repeats(prompt):
+    with pytest.raises(nr.InvalidRequestError, match="•••") as refusal:
+        nr.edit(secret_page(), prompt, **LOCAL)
+    batch = nr.edit_many(secret_page(), [prompt, "flip vertically"], **LOCAL)
+    assert batch[0].prompt == prompt.replace(PASSWORD, "•••")
+    assert_clean(str(refusal.value), batch, repr(batch[0]), str(batch.records()), texts=["maple"])
+
+
 @pytest.mark.parametrize("name", ["openai", "local"])
 def test_a_preview_masks_covered_text_that_its_prompt_repeats(name):
     preview = nr.preview(secret_page(), f'highlight "{PASSWORD}"', model=name)

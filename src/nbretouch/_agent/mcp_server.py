@@ -48,7 +48,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--root", action="append", help="read pictures from here instead of the folder; can be repeated")
     add("--model", help='"provider" or "provider:model" (default: the first with a key, else local)')
     add("--allow-uploads", metavar="PROVIDER", help="let pictures be uploaded to this provider")
-    add("--redact", choices=["secrets", "personal"], default="secrets", help="what to cover before upload")
+    kinds = ["secrets", "personal", "faces"]
+    add("--redact", choices=kinds, action="append", help="what to cover besides secrets; can be repeated")
     add("--budget-usd", type=float, metavar="DOLLARS", help="the most that this process may spend")
     return parser
 
@@ -90,7 +91,9 @@ def _configure(options: argparse.Namespace) -> "Scope":
             raise InvalidRequestError("--budget-usd is not an amount.", "Give 0 or more dollars.") from None
     if options.allow_uploads:
         consent.grant(choose(options.allow_uploads)[0])
-    scope = Scope(Roots.of(options.root), read_redaction(options.redact), CellRun(), is_server=True)
+    scope = Scope(
+        Roots.of(options.root), read_redaction(options.redact or "secrets"), CellRun(), is_server=True
+    )
 
     provider, model = choose(settings.model)
     if not settings.enabled:

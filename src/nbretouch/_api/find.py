@@ -79,15 +79,21 @@ class Elements(Sequence["Element"]):
             for number, element in enumerate(self._elements[:_MOST_LISTED])
         ]
 
+    @property
+    def _heading(self) -> str:
+        return counted(len(self), "element") + f", the first {_MOST_LISTED} listed" * (
+            len(self) > _MOST_LISTED
+        )
+
     def __repr__(self) -> str:
-        return "\n".join([counted(len(self), "element"), *([markup.text_table(self.rows())] if self else [])])
+        return "\n".join([self._heading, *([markup.text_table(self.rows())] if self else [])])
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
         if not self:
             return {"text/plain": repr(self)}
         jpeg, table = self.outlined(), markup.table(self.rows())
         html = markup.card(
-            markup.heading(counted(len(self), "element")),
+            markup.heading(self._heading),
             markup.picture(jpeg, "The picture, with each element outlined and numbered"),
             table if len(self) < 9 else markup.folded("List", table),
         )

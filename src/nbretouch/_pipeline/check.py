@@ -133,6 +133,17 @@ def safe_to_show(error: ImageToolsError, request: Request) -> ImageToolsError:
     return error
 
 
+def safe_to_raise(error: ImageToolsError, request: Request) -> ImageToolsError:
+    """Also without covered text that it quotes from the prompt. That takes a scan, which `check` spares."""
+    is_quoting = '"' in error.problem or "“" in error.problem
+    if is_quoting and isinstance(request, EditRequest) and isinstance(error, InvalidRequestError):
+        from .covers import repeated_in_prompt
+
+        words = repeated_in_prompt(request)
+        error.reword(lambda text: request.masked(text, words), in_advice=False)
+    return error
+
+
 def next_take(request: RequestT, is_unused: Callable[[RequestT], bool]) -> RequestT:
     """The request as its lowest take that passes `is_unused`."""
     return next(filter(is_unused, map(request.as_take, itertools.count(1))))

@@ -166,6 +166,15 @@ def covered_words(prompt: str, covered_texts: Iterable[str]) -> list[str]:
     return found
 
 
+def repeated_in_prompt(request: EditRequest) -> list[str]:
+    """The `covered_words` of a request with no result to tell them. An unreadable picture has none."""
+    try:
+        pixels = request.source.decode().pixels
+        return covered_words(request.prompt, texts_under(pixels, boxes_of(covers_in(request, 1, pixels))))
+    except ImageToolsError:
+        return []
+
+
 def quotes_covered_text(request: EditRequest, quoted: str) -> bool:
     pixels = request.source.decode().pixels
     texts = texts_under(pixels, boxes_of(covers_in(request, 1, pixels)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from PIL import Image
 
-from nbretouch._core.covers import Cover, boxes_of
+from nbretouch._core.covers import Cover
 from nbretouch._core.errors import ImageToolsError
 from nbretouch._core.reports import Notice
 from nbretouch._imaging.decoding import decode
@@ -16,7 +16,7 @@ from nbretouch._providers.base import Call, Upload
 
 from . import budget, consent
 from .check import route, safe_to_show
-from .covers import covered_words, covers_in, texts_under
+from .covers import repeated_in_prompt
 from .prepare import prepare
 from .request import EditRequest
 
@@ -69,9 +69,7 @@ def shown_prompt_of(sent: Outgoing, request: EditRequest) -> str:
     """It reads what is under the covers, which the panel's preview need not wait for."""
     if sent.destination and not sent.covered:
         return request.masked(sent.prompt)
-    pixels = request.source.decode().pixels
-    covers = sent.covered if sent.destination else covers_in(request, 1, pixels)
-    return request.masked(sent.prompt, covered_words(request.prompt, texts_under(pixels, boxes_of(covers))))
+    return request.masked(sent.prompt, repeated_in_prompt(request))
 
 
 def _outgoing(request: EditRequest) -> Outgoing:

@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from nbretouch._core.errors import ImageToolsError
+from nbretouch._core.errors import ImageToolsError, InvalidRequestError
 from nbretouch._core.loop import compute, uninterrupted
 from nbretouch._core.reports import Notice, Progress
 from nbretouch._providers.base import Reply
@@ -20,7 +20,7 @@ from nbretouch._store.results import StoredEdit, StoredResult
 from nbretouch._store.sharing import exclusive, share
 
 from .calling import Caller, make_calls
-from .check import Verdict, check, safe_to_show
+from .check import Verdict, check, safe_to_raise, safe_to_show
 from .commit import OpenRun
 from .replaying import covers_it_lacks, for_request, with_covers
 from .request import EditRequest, Request
@@ -37,7 +37,11 @@ _HEAD_START = 0.05
 async def run(request: Request, caller: Caller) -> StoredResult:
     lookup = request.lookup()
     start = partial(_replay_or_make, request, lookup, caller)
-    (result, replayed), joined = await share((lookup.identity, request.lock), start)
+    try:
+        (result, replayed), joined = await share((lookup.identity, request.lock), start)
+    except InvalidRequestError as error:
+        await asyncio.to_thread(safe_to_raise, error, request)
+        raise
     if (
         isinstance(result, StoredEdit)
         and isinstance(request, EditRequest)

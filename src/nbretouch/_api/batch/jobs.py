@@ -15,7 +15,7 @@ from nbretouch._core.errors import (
 from nbretouch._core.settings import settings
 from nbretouch._imaging.sources import Source
 from nbretouch._pipeline import budget
-from nbretouch._pipeline.check import Verdict, check, route, safe_to_show
+from nbretouch._pipeline.check import Verdict, check, route, safe_to_raise, safe_to_show
 from nbretouch._pipeline.request import EditRequest, edit_request, snapshot, with_snapshots
 from nbretouch._providers.registry import choose
 
@@ -44,6 +44,12 @@ class Job:
     @property
     def label(self) -> Label:
         return Label(self.input.name, self.shown_prompt, self.model or "")
+
+    def label_after(self, request: EditRequest) -> Label:
+        """For a job that was tried and has no result, which would have masked the covered text."""
+        from nbretouch._pipeline.covers import repeated_in_prompt
+
+        return self.label._replace(prompt=request.masked(None, repeated_in_prompt(request)))
 
     def request(self, picture: object) -> EditRequest:
         return edit_request(picture, self.prompt, self.options)
@@ -119,7 +125,7 @@ def _require_model_ready(jobs: Sequence[Job]) -> None:
         may_be_too_dear_alone = isinstance(verdict.error, BudgetError) and verdict.cost_usd
         if _lacks_means(verdict) and not may_be_too_dear_alone:
             raise verdict.error
-        refusal = refusal or verdict.error
+        refusal = refusal or safe_to_raise(verdict.error, request)
     templates = {id(job.template): job.template for job in jobs}
     if refusal and not any(map(_can_be_routed, templates.values())):
         raise refusal
@@ -135,7 +141,7 @@ def estimate(jobs: Sequence[Job]) -> Estimate:
                 raise request
             verdict = check(request)
             if verdict.error and not _lacks_means(verdict):
-                raise verdict.error
+                raise safe_to_raise(verdict.error, request)
             if verdict.is_free or verdict.lookup.key in seen:
                 replays += 1
                 continue

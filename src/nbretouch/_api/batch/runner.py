@@ -18,6 +18,7 @@ from nbretouch._core.errors import (
     CredentialsError,
     Fix,
     ImageToolsError,
+    InvalidRequestError,
     ProviderError,
     StoreError,
     ToolsDisabledError,
@@ -132,6 +133,8 @@ class Runner:
                 error = cause or error
             self.outcomes[index] = Failure.of(job.label, error)
             self._consider_stopping(job.model, error)
+            if isinstance(error, InvalidRequestError | ProviderError):
+                self.outcomes[index] = Failure.of(await asyncio.to_thread(job.label_after, request), error)
         else:
             if not result.is_stored:
                 full = StoreError(
