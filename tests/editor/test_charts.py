@@ -15,9 +15,11 @@ from nbretouch._core.geometry import Box
 from nbretouch._core.trace import forward
 from nbretouch._editor.editor import edit_picture
 from nbretouch._imaging.colours import as_hex
-from nbretouch._imaging.masks import dilated, extent, opened
+from nbretouch._imaging.masks import dilated, eroded, extent, opened
 from nbretouch._imaging.shades import close_to, distance
 from nbretouch._vision.charts.compression import jpeg_noise, restored
+from nbretouch._vision.charts.legends import find_legends
+from nbretouch._vision.text import Line, read_text
 
 NAMES = ("train", "validation", "test")
 GROUPS = ("North America", "Europe", "Latin Amrica")
@@ -434,3 +436,29 @@ def test_a_plot_with_no_axis_lines_keeps_its_points_on_a_new_background():
     edited = edit(source, "make the background ivory").pixels
     points = opened(np.ptp(source, axis=2) > 100, 1)
     assert np.percentile(distance(edited, source)[points], 90) < 6
+
+
+def test_a_grid_leaves_no_smear_on_the_bars_of_a_jpeg_and_takes_no_pale_line():
+    def plot(axes):
+        axes.bar([0, 1], [7, 5], color="#ffa90e", label="train")
+        axes.plot([2, 4, 6], [3.7, 4.3, 7], color="#bfbbd9", label="test")
+        axes.set(ylim=(0, 12), yticks=range(0, 12, 2))
+
+    source = compressed(drawn_by(lambda axes: (plot(axes), axes.grid()), "dark_background"), 90)
+    expected = drawn_by(plot, "dark_background")
+    away = distance(edit(source, "remove the grid").pixels, expected)[130:]
+    assert np.percentile(away[eroded(close_to(expected, np.array([255, 169, 14]), 1), 4)[130:]], 99) < 12
+    assert np.mean(away[close_to(expected, np.array([191, 187, 217]), 10)[130:]] > 90) < 0.05
+
+
+def test_an_entry_whose_swatch_was_read_as_a_letter_is_still_in_the_legend():
+    pixels = chart(kind="bars")
+    lines = list(read_text(pixels))
+    index, label = next((index, line) for index, line in enumerate(lines) if line.text == "validation")
+    left = label.box.left - 24
+    columns = ((left, left + 4), (left + 4, label.box.left), *label.columns)
+    lines[index] = Line("1 validation", label.box._replace(left=left), columns)
+    pixels = pixels.copy()
+    pixels[label.box.top : label.box.bottom, left : label.box.left - 10 : 3] = 0  # a hatched swatch
+    (legend,) = find_legends(pixels, lines, 0)
+    assert [entry.name for entry in legend.entries] == list(NAMES)

@@ -148,7 +148,7 @@ def _anchor(page: Page, line: Line, angle: float) -> tuple[float, float]:
     # An error bar can be read as a letter or two, and a label can be read twice.
     others = [it for it in page.lines if len(it.turned) > 2 and it.text != line.text]
     peers = [it.box for it in others if abs(_rough_angle(it) - angle) < 12]
-    box, slack = line.box, 3 + min(line.turned[0].size) / 2
+    box, slack = line.box, 3 + max(line.turned[0].size) / 2  # a tick may be read with its label
     row = [other for other in peers if other.top < box.bottom and box.top < other.bottom]
     tops, bottoms = (sum(abs(other[side] - box[side]) <= slack for other in row) for side in (1, 3))
     if angle % 90 == 0:

@@ -270,13 +270,13 @@ def _completed(pixels: Array, group: list[Entry], labels: list[Line]) -> list[En
     for _ in range(3):
         for label in labels:
             box = label.box
-            if any(entry.label == box for entry in group):
+            if any(2 * entry.label.clipped(box).area > entry.label.area for entry in group):
                 continue
             for entry in group:
                 height, own = max(entry.label.height, box.height), entry.label
-                is_under = (
-                    abs(own.left - box.left) <= 0.4 * height and abs(own.top - box.top) < _LINE_PITCH * height
-                )
+                # Its swatch may have been read as a first letter, or data may hide that letter.
+                is_under = entry.swatch.left - height < box.left < own.left + height < box.right + height / 2
+                is_under &= abs(own.top - box.top) < _LINE_PITCH * height and not share_row(own, box)
                 gap = max(box.left - own.right, entry.swatch.left - box.right)
                 is_beside = (
                     share_row(own, box)
@@ -286,7 +286,8 @@ def _completed(pixels: Array, group: list[Entry], labels: list[Line]) -> list[En
                 )
                 swatch = entry.swatch.moved(box.left - own.left if is_beside else 0, 0)
                 if (is_under or is_beside) and swatch.left >= 0:
-                    new = _with_swatch(pixels, label, swatch.left, swatch.right, _face(pixels, own))
+                    placed = _starting_at(label, own.left) if is_under else label
+                    new = _with_swatch(pixels, placed, swatch.left, swatch.right, _face(pixels, own))
                     if new and (is_under or np.allclose(new.swatch.size, entry.swatch.size, atol=2)):
                         group.append(new)
                         break
@@ -297,6 +298,15 @@ def _completed(pixels: Array, group: list[Entry], labels: list[Line]) -> list[En
         return next(left for left in lefts if entry.label.left - left <= height), entry.label.top
 
     return [_in_column(pixels, entry, group) for entry in sorted(group, key=place)]
+
+
+def _starting_at(label: Line, left: int) -> Line:
+    """The label in a column whose labels start at `left`, without what was read before that."""
+    if abs(label.box.left - left) <= 0.4 * label.box.height:
+        return label
+    first = sum(right < left - label.box.height / 2 for _, right in label.columns)
+    text = label.text[first:].lstrip() or label.text
+    return Line(text, label.box._replace(left=left), label.columns[-len(text) :])
 
 
 def _in_column(pixels: Array, entry: Entry, group: list[Entry]) -> Entry:

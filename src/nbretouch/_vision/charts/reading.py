@@ -45,7 +45,9 @@ def read_charts(pixels: Array, lines: Sequence[Line]) -> list[Chart]:
 def _charts(pixels: Array, source: Array, lines: Sequence[Line], noise: int) -> list[Chart]:
     stroke = stroke_width(pixels)
     # Bars and curves are sometimes read as one huge word.
-    usual = np.median([line.box.height for line in lines if not line.turned] or [0])
+    level = [line for line in lines if not line.turned]
+    words = [line for line in level if len(line.text) > 1] or level  # a grid's dashes are read as digits
+    usual = np.median([line.box.height for line in words] or [0])
     lines = [line for line in lines if line.turned or line.box.height <= _TALLEST_LINE * usual]
     charts: list[Chart] = []
     for box, paper, boxes in sorted(sheets(pixels, lines, noise), key=lambda sheet: sheet[0].area):

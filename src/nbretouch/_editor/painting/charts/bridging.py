@@ -157,12 +157,30 @@ def _stamped(amount: Array, hole: Array, markers: Array, least: float) -> tuple[
     for label in cut:
         area = boxes[label - 1].moved(width, height).grown(width, height).slices
         spill = cv2.matchTemplate(bare[area], stamp, cv2.TM_CCORR)
+        shown, spots = left[area].copy(), []
         for _ in range(_MOST_IN_A_CLUSTER):
             fit = cv2.matchTemplate(left[area], stamp, cv2.TM_CCORR) - 2 * spill
             y, x = np.unravel_index(fit.argmax(), fit.shape)
             if fit[y, x] < least * stamp.sum():
                 break
-            spot = np.s_[y : y + height, x : x + width]
+            spots.append(np.s_[y : y + height, x : x + width])
+            left[area][spots[-1]] *= ~dilated(
+                stamp >= 0.1, 1
+            )  # or its soft edge is taken for one more marker
+        for spot in _needed(spots, shown, stamp, least):
             result[area][spot] = np.maximum(result[area][spot], stamp)
-            left[area][spot] *= ~dilated(stamp >= 0.1, 1)  # or its soft edge is taken for one more marker
     return result[height:-height, width:-width], len(cut)
+
+
+def _needed(
+    spots: list[tuple[slice, slice]], shown: Array, stamp: Array, least: float
+) -> list[tuple[slice, slice]]:
+    """Without any marker that was fitted between two others, and shows nothing that they do not."""
+    kept = list(spots)
+    for spot in spots:
+        rest = shown.copy()
+        for other in (other for other in kept if other is not spot):
+            rest[other] *= ~dilated(stamp >= 0.1, 1)
+        if (rest[spot] * stamp).sum() < least / 2 * stamp.sum():
+            kept.remove(spot)
+    return kept

@@ -8,6 +8,7 @@ from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import close_to, distance, mix, rounded, share
 from nbretouch._vision.charts import Chart, Plot
 from nbretouch._vision.charts.colours import VIVID, along, off_grey
+from nbretouch._vision.charts.plots import FAINT
 
 from .legends import VEIL
 
@@ -25,7 +26,7 @@ def without_grid(chart: Chart, plot: Plot, level: bool, upright: bool) -> Array:
     layers, crop, grid = chart.layers, within(plot.box, chart.box), plot.grid
     source, inner = chart.pixels[crop], chart.mask([plot.inner])[crop]
     kept = (grid.rows[:, None] & (not level)) | (grid.columns & (not upright))
-    kept = kept | _edges_like_grid(chart, plot)
+    kept = kept | _edges_like_grid(chart, plot) | _letters_like_grid(chart, plot)
     lines = (grid.rows[:, None] | grid.columns) & inner & ~kept
     where = positions(lines)
     mixtures = layers.mixtures
@@ -72,10 +73,23 @@ def without_grid(chart: Chart, plot: Plot, level: bool, upright: bool) -> Array:
             stretch.close_over(colour, opacity, chart.noise)
         for stretch in ruled * 2:
             stretch.close_holes(plot.ground, 8 + 2 * chart.noise)
+        for stretch in ruled * 2 if chart.noise else ():
+            stretch.wipe_smear(colour, plot.ground, chart.noise, chart.stroke)
         if width := _outline_width(chart, plot):
             for stretch in ruled:
                 stretch.close_outlines(mixtures.colours[layers.pen], width, chart.stroke)
     return result
+
+
+def _letters_like_grid(chart: Chart, plot: Plot) -> Array:
+    """Where a line runs through writing of nearly its own colour."""
+    assert plot.grid
+    layers, crop = chart.layers, within(plot.box, chart.box)
+    is_ruled = plot.grid.rows[:, None] | plot.grid.columns
+    if distance(layers.mixtures.colours[layers.pen], plot.grid.colour) > FAINT:
+        return np.zeros_like(is_ruled)
+    words = chart.mask([line.box for line in chart.lines if len(line.text) > 2 and not line.turned])[crop]
+    return words & dilated(close_to(chart.pixels[crop], plot.grid.colour, FAINT) & words & ~is_ruled, 2)
 
 
 def _edges_like_grid(chart: Chart, plot: Plot) -> Array:
@@ -168,6 +182,17 @@ class _Stretch:
             self.rows[0, is_hole],
             self.rows[-1, is_hole],
         )
+
+    def wipe_smear(self, colour: Array, ground: Array, noise: int, stroke: int) -> None:
+        """JPEG shifts the hue of a line that lies over a broad fill, and spreads it to both sides."""
+        band = self.result[self.beside[0] : self.beside[-1] + 1]
+        fill = band[0].astype(np.float32)
+        misfits = [distance(band, mix(fill, each, share(band, fill, each))) for each in (colour, ground)]
+        is_smear = (np.minimum(*misfits) < 15 * noise).all(axis=0) & self.is_bare
+        is_smear &= (distance(band[[1, -2, -1]], fill) < 5 * noise).all(axis=0)
+        is_smear &= off_grey(band[:1], ground)[0] > 2 * VIVID
+        is_smear = opened(np.tile(is_smear, (3, 1)), 2 * stroke, 0)[1]
+        band[1:-1, is_smear] = band[0, is_smear]
 
     def close_outlines(self, pen: Array, width: float, stroke: int) -> None:
         """Where the fill changes across the line, the line hid some or all of a bar's outline."""

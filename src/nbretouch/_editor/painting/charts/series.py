@@ -16,6 +16,8 @@ from ...refusal import refusal
 from .bridging import completed, is_unbroken, refuse_if_cut, refuse_if_parted
 
 _SHARED_OUTLINES = "The outlines of that series cannot be told from those of the others."
+_SMEARED = "Compression has mixed its colour with that of the series it touches."
+_MOST_UNMIXED = 4  # translucent series whose overlaps can be told apart on a JPEG
 _FAINT_FILL = 0.4  # an opacity under which so much ground shows that it passes for an outline
 _LONGEST_MEETING, _MOST_MEETINGS = 14, 4  # the first is in stroke widths
 _HIDING = 0.7  # an opacity from which too little of what is under a marker shows
@@ -111,7 +113,9 @@ def without_series(chart: Chart, series: Series, panel: Box) -> Array:
         is_ripple = dilated(gone, 5) & inside & (distance(result, backdrop) < 8 * chart.noise)
         is_ripple &= ~dilated(opened(rest > 0.05, 1), 1)
         result[is_ripple] = backdrop[is_ripple]
-    _mend_rules(chart, panel, result, gone & (rest < 0.05), amount(layers.pen) > 0.04, own + rest > 0.05)
+    smear = dilated(gone, 2 * chart.noise) & ~inside & allowed  # on an axis, too dark to show its colour
+    hole = (gone | smear) & (rest < 0.05)
+    _mend_rules(chart, panel, result, hole, amount(layers.pen) > 0.04, (own + rest > 0.05) | smear)
     return result
 
 
@@ -143,7 +147,7 @@ def _refuse_if_smeared(own: Array, theirs: Array, shape: str, stroke: int) -> No
     else:
         is_mixed = shape == "points" and len(meetings) > _MOST_MEETINGS
     if is_mixed:
-        raise refusal("Compression has mixed its colour with that of the series it touches.", "Use a PNG.")
+        raise refusal(_SMEARED, "Use a PNG.")
 
 
 def _outline(chart: Chart, pen: Array, edging: Array, own: Array, rest: Array, is_solid: bool) -> Array:
@@ -192,6 +196,8 @@ def _uncovered(
     result = np.where(veil & is_above, most, theirs)
     shape = chart.shape(other, panel)
     if series.opacity < TRANSLUCENT:
+        if chart.noise and len(chart.series) > _MOST_UNMIXED and shape != "bars":
+            raise refusal(_SMEARED, "Use a PNG.")
         result = np.where(gone & is_above, most, theirs)
         if chart.shape(series, panel) == "areas" == shape:  # its outline is stronger, and hides more
             thin = cv2.morphologyEx(own, cv2.MORPH_TOPHAT, np.ones((2 * chart.stroke + 1,) * 2, np.uint8))
