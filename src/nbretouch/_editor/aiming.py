@@ -8,7 +8,7 @@ from nbretouch._core.geometry import Box
 from nbretouch._vision.objects.patches import is_photograph
 from nbretouch._vision.query.nouns import FIELDS, FIGURE_NOUNS, METERS
 from nbretouch._vision.query.targets import Query, Target
-from nbretouch._vision.scene.holders import is_drawing, is_noun
+from nbretouch._vision.scene.holders import is_drawing, is_noun, stands_out
 from nbretouch._vision.scene.items import is_entry
 from nbretouch._vision.scene.nodes import Node, Surface, Text, in_order
 from nbretouch._vision.scene.selecting import Selected
@@ -40,12 +40,16 @@ def aimed(page: Page, step: Step) -> list[Step]:
         _aimed_at_chart,
         _aimed_at_subject,
         _aimed_at_meter,
+        _with_a_fill,
         _with_its_gap,
     ):
         step = aim(page, step)
     parts = [replace(step, target=member) for member in step.target.members]
     if step.operation.name == "remove" and (entries := _in_several_lists(page, step)):
         return entries
+    if parts and step.operation.name == "move" and step.slots.get("corner", "").lower() in ("left", "right"):
+        is_stacked = all(isinstance(each.node, Text) for each in page.search().select(step.target))
+        return parts[::-1] if is_stacked else [step]  # each line is aligned by itself
     if parts and step.operation.name == "crop" and "off" in step.slots:
         return parts
     if not parts or step.operation.name not in _ONE_BY_ONE:
@@ -149,6 +153,17 @@ def _aimed_at_meter(page: Page, step: Step) -> Step:
     if not found or not is_noun(METERS, found.query.noun):
         return step
     return replace(step, operation=replace(step.operation, action="meters:recolour"))
+
+
+def _with_a_fill(page: Page, step: Step) -> Step:
+    """To take the colour of a filled button is to be filled too."""
+    model = _found(page, step.other) if step.operation.name == "recolour" and step.other else None
+    own = (
+        _found(page, step.target)
+        if model and isinstance(model.node, Surface) and stands_out(model.node)
+        else None
+    )
+    return replace(step, option="fill") if own and own.node.kind == "control" and not own.query.part else step
 
 
 def _with_its_gap(page: Page, step: Step) -> Step:

@@ -30,7 +30,8 @@ from .recolour import paint_node
 _NOUNS = {
     "badge": "tag|pill|chip|sticker|ribbon|label|flag",
     "field": ".*field|input",
-    "item": ".*(?:item|entry|option)|.+ link|folder|filter|category|(?:bullet|feature).*",
+    "item": ".*(?:item|entry|option)|.+ link|folder|filter|category|size|choice|step|question|task"
+    "|page|(?:bullet|feature).*",
     "subtitle": "subheading|tagline",
     "text": "line.*|text.*|sentence|paragraph",
 }
@@ -126,7 +127,7 @@ def _in_holder(page: Page, target: Target | None, noun: str) -> list[Node]:
         "link": [Query("control", noun="menu item")],
     }.get(noun, [Query("control", noun=noun)])
     if target and re.search("list|table", target.phrase):
-        kinds.reverse()
+        kinds = kinds[-1:]
     alike = Target(noun, tuple(kinds))
     is_vague = target and re.fullmatch("the (?:table|list|tabs)", target.phrase)
     holder = one(page, target) if target and not is_vague else None
@@ -136,6 +137,9 @@ def _in_holder(page: Page, target: Target | None, noun: str) -> list[Node]:
     if holder and (not found or noun in ("text", "subtitle")):
         holder = holder.parent if isinstance(holder, Text) and holder.parent else holder
         found = [node for node in holder.children if node.kind != "rule" and (node.label or not holder.label)]
+    if not holder and noun == "button":  # one group of buttons leaves no doubt
+        found = [node for node in found if not any(it.kind == "bar" for it in node.ancestors())] or found
+        holder = found[0] if found and all(map(stack_of(page.scene, found[0]).holds, found)) else None
     if not found or not (holder or noun in ("row", "item", "tab", "link")):
         raise refusal(f"It is not clear where the new {noun} goes.", 'Say where: "next to …", "below …".')
     return [node for node in found if node.box.height > 0.8 * found[0].box.height or node is found[0]]

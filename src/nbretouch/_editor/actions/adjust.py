@@ -112,7 +112,7 @@ def apply(page: Page, step: Step, change: Change) -> str:
     for node in nodes:
         area = page.pixels[node.box.grown(node.kind == "text").clipped(page.frame).slices]
         area[:] = change(np.ascontiguousarray(area))
-        if step.target.kind == "image" or node.kind == "page":
+        if node.kind in ("picture", "page"):
             put_back(page, node)
     return page.name(nodes)
 

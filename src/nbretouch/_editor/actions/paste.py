@@ -8,6 +8,7 @@ from nbretouch._core.geometry import Box, Size
 from nbretouch._core.trace import Move
 from nbretouch._imaging.pixels import resized, size_of, with_alpha
 from nbretouch._imaging.shades import mix, rounded
+from nbretouch._vision.scene.holders import is_placeholder
 from nbretouch._vision.scene.nodes import Node, Surface, Text
 from nbretouch._vision.scene.outline import cover
 
@@ -41,6 +42,7 @@ def paste(page: Page, step: Step) -> str:
     )
     for node in nodes:
         is_backdrop = not is_region and node.box.width > page.frame.width / 2 and bool(node.texts)
+        is_backdrop = is_backdrop and not is_placeholder(node)
         box, whole = node.box, Box.of_size(size_of(picture))
         is_portrait = bool(re.search("avatar|profile|photo", step.target.phrase.lower()))
         has_frame = (

@@ -48,7 +48,7 @@ _PURPOSE = spelt_out(
     rf"(?i),? (?:for (?:(?:(?:my|our|the|an?) )?(?:{_USES})|(?-i:(?:my|our)(?: [a-z]+){{1,2}}?))<end>"
     rf"|(?:(?-i:so)(?: that)? (?!(?:that )?(?:{_RESULT}))|because\b|(?:since|as) (?:it|they|we|i)\b(?! is$)"
     r"|as an? (?:error|warning)(?: state)?<end>|before (?:(?:i|we) \w+|sharing|posting|sending)|(?:in"
-    rf" order )?(?-i:to (?:{_AIMS}))\b)"
+    rf" order )?(?-i:to (?:{_AIMS}))\b(?![@.]\w))"
     r"(?:(?! and (?:then )?<verb> )[^,.;])*)"
 )
 _REST = "(?:everything else|anything else|the rest|the others?)"

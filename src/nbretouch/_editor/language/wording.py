@@ -15,6 +15,7 @@ _SPELLINGS = {
     r"(?<=\S) \d[.)] (?=<verb> )": "; ",
     r"(?<=\d) per ?cent\b": "%",
     r"\b(?:just )?a (?:tad|smidge|tiny bit|wee bit|hair|notch)\b|\bjust a (?:bit|little)\b": "a bit",
+    r"(?-i: (?:full|pure|plain))(?= <colour>\b)": "",
     r"\bblack[ -](?:and|&)[ -]white\b": "greyscale",
 }
 _QUESTIONS = {
@@ -46,6 +47,8 @@ _MEANS = {
     r"\b(?:show|display) (the .+?) with (an? (?:\w+ ){0,2}(?:border|outline|shadow))": r"give \1 \2",
     r"(\bmake (?:(?!corners|edges).)*(?:photo|picture|pic|image|avatar|thumbnail)s?)"
     r" round<end>": r"\1 circular",
+    r"\bthe dark (?=background\b)": "the black ",
+    r"\bmake <a> (?:the |a )?primary(?: button| action)?,? (?:in |and )?(<colour>)<end>": r"fill \1 with \2",
     r"\b(?:find|search) and replace ": "replace all ",
     # And these are two.
     r",? with (?:an? )?(<colour>) (text|label|border)<end>": r" and make its \2 \1",

@@ -39,6 +39,7 @@ _NEW = (
 _NOUN = (
     "(?P<noun>button|badge|tag|pill|chip|sticker|ribbon|row|tab|card|(?:input |text )?field|input"
     "|(?:(?:menu|list|nav|navigation|sidebar) )?(?:item|entry|option|link)|folder|filter|category"
+    "|size|choice|step|question|task|page"
     "|line(?: of text)?|text(?: line)?|subtitle|subheading|tagline|sentence|paragraph|(?:bullet|feature)"
     "(?: point)?)"
 )

@@ -9,6 +9,7 @@ TOP_BARS = "(?:page |site |app |top )?header|(?:top|title|app|action|header|tool
 TOP_BARS += r"|top (?:menu|nav\w*(?: bar)?)"
 SIDEBARS = "(?:(?:left|right)(?:-hand)? )?side ?(?:bar|nav|menu|panel)(?: menu)?"
 SIDEBARS += "|left(?:-hand)? (?:nav\\w*|menu|panel)"
+LANDMARKS = r"footer|header|side ?bar|nav(?:igation)?(?: ?bar)?|(?:top|bottom|tab) bar|hero"
 PAGERS = "pagination(?: controls| bar| buttons)?|pager|page (?:numbers|links|buttons)"
 BOTTOM_BARS = "footer|(?:bottom|tab) ?(?:bar|nav(?:igation)?(?: ?bar)?)"
 FIGURE_NOUNS = ("number", "value", "figure", "amount", "price", "total", "count", "percentage")
@@ -36,11 +37,12 @@ NOUNS = {
     "panel": f"{SETS}|card|panel|section|tile|box|container|widget|dialog|modal|popup|banner|alert"
     "|notice|toast"
     "|cell|table|list|chart|block|form|plan|tier|promo|product|area",
-    "icon": "floating (?:action )?button|fab|(?:notification )?dot|icon|logo|avatar"
+    "icon": "social(?: media| network)? (?:icon|button|link)|floating (?:action )?button|fab|"
+    "(?:notification )?dot|icon|logo|avatar"
     "|(?:profile|user) (?:pic|picture|photo|image)|symbol|arrow|chevron|checkbox|radio button"
     f"|check ?mark|tick|{SHAPES}",
     "image": "(?:(?:hero|cover|product|main|background|banner|header) )?(?:image|picture|photo|photograph)"
-    "|thumbnail|illustration|cover",
+    "|thumbnail|illustration|cover|placeholder(?: (?:image|picture|photo|box))?|(?:image|photo) placeholder",
     "rule": "(?:divider|dividing|separator)(?: line)?|(?:horizontal )?rule",
     "title": "(?:(?:page|chart|plot|main|screen|form) )?(?:title|heading|headline|greeting)"
     "|card (?:title|heading|header)",
@@ -109,14 +111,15 @@ ALIASES = {
 COUNTED = {
     "(?:message|e-?mail|post|comment|review|chat|conversation)(s?)": (r"the message row\1",),
     "(?:record|order|task|notification|file)(s?)": (r"the list row\1",),
-    f"(?:{ITEMS})(s?)": (r"the list row\1", r"the menu item\1"),
+    "bullet(?: point)?(s?)": (r"the list row\1",),
+    "(?:item|option|entry)(s?)": (r"the list row\1", r"the menu item\1"),
     "(?:product|plan|person|contact|user|member|listing)(s?)": (r"the product card\1", r"the list row\1"),
 }
 # Words that describe a thing without helping to find it.
 IDLE_WORDS = (
     "annoying|ugly|whole|entire|current|existing|old|actual|main|extra|unused|info|stat|stats|summary"
 )
-IDLE_WORDS += "|kpi|metric|pricing|status|italic|faint|round|circular|user|empty|stray|little"
+IDLE_WORDS += "|kpi|metric|pricing|status|dark|light|italic|faint|round|circular|user|empty|stray|little"
 # What an icon is called, for the shapes that are known. The second names need "icon" or "button" after them.
 SYMBOLS = {
     "plus": ("plus|\\+", "add|new"),

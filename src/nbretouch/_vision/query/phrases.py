@@ -12,6 +12,7 @@ from .nouns import (
     DATA,
     IDLE_WORDS,
     KNOWN_WORDS,
+    LANDMARKS,
     NOUNS,
     PARTS,
     PICTURE,
@@ -114,6 +115,7 @@ def _readings(words: str, quotations: Quotations) -> list[Query]:
         _peel_number,
         _peel_pick,
         _peel_idle,
+        _peel_landmark,
     ):
         stages += [peeled for rest, reading in stages if (peeled := peel(rest, reading, quotations))]
     stages.sort(key=lambda stage: stage[1].anchor is not None)  # "the Sign in button" is not in a button
@@ -249,12 +251,25 @@ def _peel_idle(words: str, reading: Query, _: Quotations) -> _Peeled:
     return (plain, reading) if plain != words else None
 
 
+def _peel_landmark(words: str, reading: Query, quotations: Quotations) -> _Peeled:
+    """The footer links are the links in the footer."""
+    found = (
+        None
+        if reading.anchor
+        else fullmatch(f"(?-i:({LANDMARKS}) ((?:link|icon|button|badge|logo|search).*))", words)
+    )
+    anchor = parse_target(f"the {found[1]}", quotations) if found else None
+    return (found[2], replace(reading, anchor=anchor, relation="in")) if found else None
+
+
 def _as_values(words: str, reading: Query) -> list[Query]:
     """The salaries, or the client names, are what stands under the headings Salary and Client."""
-    found = fullmatch(r"([\w -]+?)(?: (?:names|values|numbers|figures|data|cells)|(ies|e?s))", words)
+    found = fullmatch(
+        r"([\w -]+?)(?: (?:names|values|numbers|figures|data|cells|avatars|photos)|(ies|e?s))", words
+    )
     if not found or not words.split()[-1].islower() or fullmatch("(?:the|all|every) .*", words):
         return []
-    stems = words[:-1], found[1] + "y" * (found[2] == "ies"), *[words] * (not reading.anchor)
+    stems = words[:-1], found[1] + "y" * (found[2] == "ies"), f"{found[1]}s", *[words] * (not reading.anchor)
     return [
         replace(reading, kind="column", noun="column", text=stem, part="label", every=True)
         for stem in dict.fromkeys(stems)

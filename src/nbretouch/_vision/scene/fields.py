@@ -38,7 +38,10 @@ def field_of(label: Text) -> Node | None:
         return (is_below or is_after) and own.height < 8 * box.height and is_field(field)
 
     is_label = (
-        not control_of(label) and any(map(str.isalpha, label.text)) and len(label.text.split()) <= _MOST_WORDS
+        not control_of(label)
+        and not label.text.endswith(".")
+        and any(map(str.isalpha, label.text))
+        and len(label.text.split()) <= _MOST_WORDS
     )
     fields = list(filter(is_its_own, siblings(label))) if is_label else []
     return min(

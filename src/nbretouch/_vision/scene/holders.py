@@ -159,7 +159,8 @@ def _card(surfaces: list[Node], noun: str) -> Node | None:
                 return outer
         if is_button or (surfaces and surfaces[0].kind == "control" and not _is_roomy(surfaces[0])):
             return None
-    return surfaces[0] if surfaces else None
+    is_bar = surfaces and surfaces[0].kind == "bar" and noun in ("card", "box", "tile", "widget", "form")
+    return surfaces[0] if surfaces and not is_bar else None
 
 
 def _is_roomy(control: Node) -> bool:
@@ -286,10 +287,15 @@ def _picture_by(scene: Scene, text: Text, query: Query) -> Node | None:
 
 
 def is_drawing(scene: Scene, node: Node) -> bool:
-    """A small square card is a thumbnail with words in it."""
+    """A small square card is a thumbnail with words in it, and a square of colour an icon's tile."""
     width, height = node.rough_box.size
-    return node.kind in ("icon", "picture") or (
-        node.kind == "card"
-        and width < _LARGEST_THUMBNAIL * scene.unit
-        and _TALLEST_SQUARE < width / height < _WIDEST_SQUARE
+    is_tile = width < _LARGEST_THUMBNAIL * scene.unit and _TALLEST_SQUARE < width / height < _WIDEST_SQUARE
+    return (
+        node.kind in ("icon", "picture") or (is_tile and node.kind in ("card", "bar")) or is_placeholder(node)
     )
+
+
+def is_placeholder(node: Node) -> bool:
+    """The plain box, with its size written on it, that stands for a picture in a mock-up."""
+    texts = node.texts if isinstance(node, Surface) and node.kind != "page" else []
+    return bool(texts) and bool(re.fullmatch(r"\d+ ?[x×X] ?\d+", " ".join(text.text for text in texts)))

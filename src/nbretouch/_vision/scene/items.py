@@ -46,8 +46,11 @@ def _are_alike(rows: list[Node], unit: int) -> bool:
     """Lines that merely follow each other, such as a name, a paragraph and some links, are no list."""
     heights = [around(row.held or [row]).height for row in rows[:-1]]
     counts = [len(row.texts) for row in rows]
-    if max(counts) == 1 and all(
-        it.label and it.rough_box.height < _CLOSE_SET * it.label.font_size for it in rows
+    is_bulleted = all(row.text.startswith("•") or any(it.kind == "icon" for it in row.held) for row in rows)
+    if (
+        not is_bulleted
+        and max(counts) == 1
+        and all(it.label and it.rough_box.height < _CLOSE_SET * it.label.font_size for it in rows)
     ):
         return False
     return max(heights) < 1.5 * min(heights) + unit / 2 or max(counts) == min(counts)
@@ -138,6 +141,8 @@ def is_entry(scene: Scene, text: Text, *, may_be_plain: bool = False) -> bool:
     Lines with no icon, fill or bar around them could be a paragraph, and count only if they `may_be_plain`.
     """
     item = item_of(scene, text)
+    if isinstance(item, Surface) and item.kind == "row" and len(item.texts) == 1 and item.parent:
+        return item is not item.parent.held[0]  # a head is no entry
     members = stack_of(scene, item).members
     labels = [
         [each for each in member.texts if each.parent is member or not control_of(each)] for member in members

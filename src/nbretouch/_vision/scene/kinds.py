@@ -17,7 +17,7 @@ from .cards import cards_in, cards_of_a_set, heads_of, titles_of
 from .columns import table_at
 from .fields import is_field, label_of
 from .headings import headings_among, wording
-from .holders import button_of, control_of, is_drawing, is_noun, whole_lines
+from .holders import button_of, control_of, is_drawing, is_noun, is_placeholder, whole_lines
 from .items import entries, rows_in
 from .landmarks import TIME, bars, status_bar
 from .marks import Icon
@@ -25,7 +25,7 @@ from .matching import Match, Rank, Words
 from .nodes import Node, Surface, Text, group, in_order
 from .scene import Scene
 from .sections import hero_of, rows_of_cards
-from .stacks import gap, middle, siblings
+from .stacks import bands_of, gap, middle, siblings
 from .values import is_name, name_beside
 
 Allows = Callable[[Box], bool]
@@ -97,6 +97,13 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
         return [node for node in nodes if node.kind == "rule"]
     if kind == "image":
         pictures = [node for node in nodes if node.parent and is_drawing(scene, node)]
+        pictures = [node for node in pictures if not (node.parent in pictures and node.kind == "icon")]
+        if "placeholder" in noun:
+            return list(filter(is_placeholder, pictures))
+        if noun == "thumbnail":
+            widest = max((node.rough_box.width for node in pictures), default=0)
+            small = [it for it in pictures if it.kind != "icon" and it.rough_box.width < widest / 2]
+            pictures = small if len(small) > 1 else pictures
         heroes = _hero(scene) if noun.startswith(("hero", "background", "banner", "header")) else []
         if any(isinstance(hero, Surface) and not hero.is_flat for hero in heroes):
             return heroes
@@ -212,7 +219,7 @@ def _title(scene: Scene, texts: Sequence[Text]) -> list[Text]:
     return (inner if is_large else tallest(own))[:1]
 
 
-def _is_in_frame(scene: Scene, text: Text) -> bool:
+def _is_in_frame(scene: Scene, text: Node) -> bool:
     frames = scene.measured(_frames)
     return any(each.rough_box.clipped(text.rough_box).area for each in frames)
 
@@ -361,6 +368,10 @@ def _icons(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
         node for node in nodes if is_drawing(scene, node) and node.parent and node.parent.kind != "icon"
     ]
     drawings = [node for node in drawings if query.at or node.parent not in status]
+    if noun.startswith("social"):
+        return _lowest_run(
+            [it for it in drawings if it.rough_box.height > unit and not _is_in_frame(scene, it)], unit
+        )
     if noun.startswith(("avatar", "profile")):
         square = [
             node
@@ -390,6 +401,13 @@ def _icons(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
         for node in drawings
         if node.kind == "icon" or noun == "logo" or max(node.rough_box.size) < 6 * unit
     ]
+
+
+def _lowest_run(icons: list[Node], unit: int) -> list[Node]:
+    """Three or more of one size, close together in a line."""
+    runs = [run for line in bands_of(icons, 1) for run in bands_of(line, 0, 3 * unit) if len(run) > 2]
+    heights = ([each.rough_box.height for each in run] for run in runs)
+    return [[], *(run for run, own in zip(runs, heights, strict=True) if max(own) < 1.4 * min(own))][-1]
 
 
 def _logo(scene: Scene, drawings: list[Node]) -> list[Node]:

@@ -48,6 +48,14 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
         is_plain = not (stands_out(box_of_words) or any(map(button_of, box_of_words.texts)))
         if is_plain:
             return _button_of_field(scene, box_of_words)
+    if noun == "line" and not query.part and not _is_in_a_row(scene, text) and text.match.is_whole:
+        value = value_of(scene, text)
+        if (
+            value
+            and value.match.parts[0].line is not text.match.parts[0].line
+            and gap(value.box, text.box, 1) < 0
+        ):
+            return group("control", [whole_lines(scene, text, noun), value])
     if query.kind == "post":
         return post_of(scene, text)
     if noun in ("section", "area", "block") and not query.part and (section := section_of(scene, text)):

@@ -5,7 +5,15 @@ from nbretouch._core.geometry import Box
 from .holders import remoteness
 from .stacks import gap, middle
 
-_OVER_HALF = 0.04
+_OVER_HALF = 0.1
+_SIDES = {
+    "left": (0, -1),
+    "right": (0, 1),
+    "top": (1, -1),
+    "upper": (1, -1),
+    "bottom": (1, 1),
+    "lower": (1, 1),
+}
 _CLOSE = 3  # units, the height of ordinary text
 
 
@@ -30,13 +38,11 @@ def is_in_reach(box: Box, anchor: Box, unit: int) -> bool:
     return min(across, down) < 0 or max(across, down) < _CLOSE * unit
 
 
-def is_towards(box: Box, pick: str, frame: Box) -> bool:
-    """Whether it is in the quarter of the picture that has that corner. Other picks only compare."""
-    if len(pick.replace("-", " ").split()) < 2:
-        return True
-    across, down = (middle(box, axis) / frame.size[axis] - 0.5 for axis in (0, 1))
-    is_high = pick.startswith(("top", "upper"))
-    return (down if is_high else -down) < _OVER_HALF and (across if "left" in pick else -across) < _OVER_HALF
+def is_towards(box: Box, pick: str, frame: Box, is_alone: bool) -> bool:
+    """Whether it is in that corner's quarter of the picture. One side only compares, if there is a choice."""
+    words = pick.replace("-", " ").split()
+    sides = [_SIDES[word] for word in words if word in _SIDES and (is_alone or len(words) > 1)]
+    return all(sign * (middle(box, axis) / frame.size[axis] - 0.5) > -_OVER_HALF for axis, sign in sides)
 
 
 def distance_along(box: Box, anchor: Box, relation: str) -> float:

@@ -8,6 +8,7 @@ from nbretouch._core.errors import InvalidRequestError
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.colours import Colour, resembles, rgb_of
 from nbretouch._imaging.pixels import Array
+from nbretouch._imaging.shades import luma, saturation
 
 from ..objects.patches import is_photograph
 from ..query.loosening import is_vague, loosened
@@ -41,6 +42,7 @@ _DRAWN = (
 _NO_VALUES = "card|button|row|icon|tab|badge"  # even where a column has that heading
 _MOST_LISTED = 6
 _LOOSE_BOX = 10  # pixels of margin that a box drawn around something may have
+_NEUTRAL, _PALE = 16, 60  # levels of colour, and below a white ground
 _SAME_THING = 0.6  # the share of two boxes that they must have in common
 _OUTSTANDING = 1.45  # times as high as the next
 _LED = "price|avatar|profile .*"
@@ -213,12 +215,24 @@ class Search:
             nodes = of_kind(scene, query, None if self.region is None else self.allows)
             found = [Selected(node, query, node.label) for node in nodes]
             found = [each for each in found if self.allows((each.text or each.node).rough_box)]
-        if named := query.colour:  # a blue fill comes before a blue border
-            fitting = (
-                [it for it in found if _has_colour(it.node, named, part)] for part in ("fill", "border")
+        return self._in_colour(found, query, query.colour) if query.colour else found
+
+    def _in_colour(self, found: list[Selected], query: Query, named: Colour) -> list[Selected]:
+        """A blue fill comes before a blue border. "The pink header" may be the head of a card."""
+        if filled := [it for it in found if _has_colour(it.node, named, "fill")]:
+            return filled
+        if query.kind in ("bar", "panel") and not query.text:
+            nodes = (
+                it for it in self.scene.root.walk(with_marks=False) if it.kind in ("card", "row", "page")
             )
-            return next(filter(None, fitting), [])
-        return found
+            nodes = (
+                it
+                for it in nodes
+                if it.parent and self.allows(it.rough_box) and _has_colour(it, named, "fill")
+            )
+            if outermost := _outermost(list(nodes)):
+                return [Selected(node, query, node.label) for node in outermost]
+        return [it for it in found if _has_colour(it.node, named, "border")]
 
     def _touches(self, node: Node) -> bool:
         return self.region is None or bool(self.region[node.box.slices][node.mask].any())
@@ -323,6 +337,13 @@ class Search:
         if pairs and query.every and query.relation == "near":  # "the arrows next to Today"
             reach = 1.5 * min(pairs)[0] + self.scene.unit
             return [found[index] for index in sorted({index for far, index in pairs if far <= reach})]
+        if pairs and query.every and query.relation in ("above", "below"):  # "the thumbnails under the photo"
+            nearest = found[min(pairs)[1]].node.rough_box
+            return [
+                found[i]
+                for i in sorted({i for _, i in pairs})
+                if gap(found[i].node.rough_box, nearest, 1) < 0
+            ]
         return [found[min(pairs)[1]]] if pairs else []
 
     def _area_of(self, node: Node) -> Box:
@@ -354,9 +375,10 @@ class Search:
             found = best
         if pick is None:  # words in a thumbnail are seldom what is meant
             found = _outstanding([each for each in found if not _is_in_picture(each)] or found)
+        is_alone = len(found) == 1
         found = narrowed(found, self.scene.frame)
         if isinstance(pick, str) and not (
-            found[0].query.anchor or is_towards(found[0].node.box, pick, self.scene.frame)
+            found[0].query.anchor or is_towards(found[0].node.box, pick, self.scene.frame, is_alone)
         ):
             raise InvalidRequestError(f"“{target.phrase}” could not be found there.")
         if isinstance(pick, int) and not found:
@@ -400,7 +422,9 @@ def narrowed(found: list[Selected], frame: Box) -> list[Selected]:
 def _outstanding(found: list[Selected]) -> list[Selected]:
     """A photograph among its thumbnails, a price among its small print, or a card among its own parts."""
     query = found[0].query if found else Query()
-    if query.noun == "name" and not query.text and not query.every:  # a name is larger than a job title
+    if (
+        query.noun in ("name", "paragraph") and not query.text and not query.every
+    ):  # a name or a lead is set larger than the rest
         return [each for each in found if each.text in tallest([it.text for it in found if it.text])]
     if query.text or query.every or not (query.kind in ("image", "panel") or is_noun(_LED, query.noun)):
         return found
@@ -444,7 +468,15 @@ def _has_colour(node: Node, named: Colour, part: str) -> bool:
     own = node.colour if node.colour is not None or not node.label else node.label.colour
     if part == "border":
         own = node.outline.border if isinstance(node, Surface) and node.outline else None
-    return own is not None and resembles(rgb_of(own), named)
+    ground = node.parent.colour if node.parent and part == "fill" and isinstance(node, Surface) else None
+    if own is None:
+        return False
+    is_pale_grey = ground is not None and saturation(own) < _NEUTRAL and 3 < luma(ground) - luma(own) < _PALE
+    return resembles(rgb_of(own), named) or bool(is_pale_grey and named.name.endswith(("grey", "gray")))
+
+
+def _outermost(nodes: list[Node]) -> list[Node]:
+    return [node for node in nodes if node.parent not in nodes]
 
 
 def _listed(boxes: Sequence[Box]) -> str:

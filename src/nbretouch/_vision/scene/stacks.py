@@ -161,6 +161,13 @@ def with_icon(text: Text) -> Node:
     icons = [
         each for each in drawn if is_its_own(each.rough_box) and each.rough_box.height > _CARET * box.height
     ][:1]
+    touching = [  # the track of a toggle, beside its knob
+        each
+        for own in icons
+        for each in drawn
+        if each is not own and max(gap(each.rough_box, own.rough_box, axis) for axis in (0, 1)) <= 2
+    ]
+    icons += touching[:1]
     icons += [each for each in drawn if is_caret(each.rough_box)][:1]
     marks = _underline_of(text)
     whole = Box.around(each.box for each in (text, *icons)) if icons or marks else None
@@ -193,7 +200,10 @@ def _underline_of(text: Text) -> list[Node]:
 def stack_of(scene: Scene, node: Node, axis: int | None = None) -> Stack:
     """`node` and the like beside it, or else above and below it."""
     if node.kind == "row" and axis != 0 and (rows := list_of(scene, node)):
-        return rows
+        spanned = sum(
+            node.rough_box.top < middle(row.rough_box, 1) < node.rough_box.bottom for row in rows.members
+        )
+        return rows if spanned < 2 else Stack([node], 1, rows.container)  # a whole list is no row of itself
     stacks = [_line_up(scene, node, each) for each in ((0, 1) if axis is None else (axis,))]
     return next((stack for stack in stacks if len(stack.members) > 1), stacks[0])
 
