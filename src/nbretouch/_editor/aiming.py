@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from nbretouch._core.geometry import Box
+from nbretouch._imaging.colours import Colour, as_hex, rgb_of
 from nbretouch._vision.objects.patches import is_photograph
 from nbretouch._vision.query.nouns import FIELDS, FIGURE_NOUNS, METERS
 from nbretouch._vision.query.targets import Query, Target
@@ -15,14 +16,13 @@ from nbretouch._vision.scene.selecting import Selected
 from nbretouch._vision.scene.stacks import gap, is_same, lists_in, row_of, siblings, stack_of
 
 from .language.clauses import Step
-from .operations import HANDLERS, OPERATIONS
+from .operations import HANDLERS, OPERATIONS, Operation
 from .page import Page
 from .refusal import refusal
 
 _ONE_BY_ONE = ("remove", "hide", "recolour", "fade", "brightness")
 _OF_A_CARD = ("remove", "hide", "blur", "move", "duplicate", "highlight", "fade", "box", "arrow", "crop")
 _OF_VALUES = ("hide", "blur", "restyle", "capitalise", "underline")
-_TYPE = next(each for each in OPERATIONS if each.name == "type")
 _WITH_LABEL = ("remove", "hide", "move", "swap places", "duplicate")
 _OF_AN_ITEM = ("remove", "duplicate")
 _LISTS = r"(?i)\b(?:list|table|menu|nav\w*|side ?bar|tabs|tab bar|header|footer)$"
@@ -41,6 +41,7 @@ def aimed(page: Page, step: Step) -> list[Step]:
         _aimed_at_subject,
         _aimed_at_meter,
         _with_a_fill,
+        _aimed_at_part,
         _with_its_gap,
     ):
         step = aim(page, step)
@@ -155,6 +156,27 @@ def _aimed_at_meter(page: Page, step: Step) -> Step:
     return replace(step, operation=replace(step.operation, action="meters:recolour"))
 
 
+def _aimed_at_part(page: Page, step: Step) -> Step:
+    """To remove a border is to give it the colour of the fill, and a fill that of the ground."""
+    may_be = step.operation.name == "remove" and any(
+        it.part in ("border", "fill") for it in step.target.readings
+    )
+    found = _found(page, step.target) if may_be else None
+    if not found or found.query.part not in ("border", "fill"):
+        return step
+    node = found.node
+    if not (isinstance(node, Surface) and node.outline):
+        raise refusal(f"“{step.target.phrase}” could not be made out.")
+    rgb = rgb_of(node.colour if found.query.part == "border" else node.outline.outside)
+    return replace(
+        step, operation=_named("recolour"), colour=Colour(rgb, as_hex(rgb), is_exact=True), option=""
+    )
+
+
+def _named(name: str) -> Operation:
+    return next(each for each in OPERATIONS if each.name == name)
+
+
 def _with_a_fill(page: Page, step: Step) -> Step:
     """To take the colour of a filled button is to be filled too."""
     model = _found(page, step.other) if step.operation.name == "recolour" and step.other else None
@@ -209,7 +231,7 @@ def _aimed_at_field(page: Page, step: Step) -> Step:
         if found and (is_field or _has_digits(found.node.text) == _has_digits(step.text)):
             return replace(step, target=value)
         field = _found(page, target) if is_field else None
-        return replace(step, operation=_TYPE) if field and not field.node.texts else step
+        return replace(step, operation=_named("type")) if field and not field.node.texts else step
     if name in (*_OF_VALUES, "recolour") and _is_described(target) and not target.data:
         labels = (query for query in target.readings if query.text and query.kind == "any" and not query.noun)
         value = Target(target.phrase, tuple(replace(query, part="value") for query in labels))

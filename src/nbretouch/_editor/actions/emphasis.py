@@ -21,11 +21,13 @@ from ..page import Page
 from ..painting import tones
 from ..painting.charts.widths import with_line_widths
 from ..refusal import refusal
+from ..typesetting.fonts import families, nearest_face
 from .charts import paint_series, scene_to_repaint, series_of
 from .recolour import paint_node
 from .reframe import crop
 from .replace import set_again
 
+_GENERIC = {"sans": "inter", "serif": "source serif 4", "mono": "jetbrains mono", "arial": "arimo"}
 _USUAL_FADE = 0.6
 _FAINTEST_FILL = 60  # levels from the ground
 _TINTED = 25  # to fade towards a stronger colour would tint everything
@@ -107,6 +109,23 @@ def capitalise(page: Page, step: Step) -> str:
     initial = re.compile(r"(?<!\S)\w")
     return set_again(
         page, texts, lambda style: style, lambda text: initial.sub(lambda it: it[0].upper(), text)
+    )
+
+
+def change_font(page: Page, step: Step) -> str:
+    texts = [(text, each.query) for each in page.select(step.target) for text in each.node.texts]
+    name = next((family for kind, family in _GENERIC.items() if step.option.startswith(kind)), step.option)
+    faces = next((faces for family, faces in families().items() if family.lower() == name), None)
+    if not faces:
+        raise refusal("That font is not installed.", "Its `fontpkg-` package adds it, if there is one.")
+    if not texts:
+        raise refusal(f"“{step.target.phrase}” has no text.")
+    return set_again(
+        page,
+        texts,
+        lambda style: replace(
+            style, face=nearest_face(faces, style.face.weight, style.face.is_italic), tracking=0
+        ),
     )
 
 

@@ -60,6 +60,10 @@ _ORDERS: Rewrites = {
     "(?:instead of|where it says) <a>,? (?:it should|make it|have it) (?:say|read) <b>": (
         "replace {a} with {b}"
     ),
+    "(?:swap|switch) out <a> (?:for|with) <b>": "replace {a} with {b}",
+    "use an? (?P<a><colour>) (?P<b>(?:brand|accent|primary|theme) colou?r)": "change the {b} to {a}",
+    "(?:use )?(?P<b>all caps|capitals|(?:upper|lower) ?case|bold|italics) (?:for|on|in) <a>": "make {a} {b}",
+    "(?:i |we )?only (?:want|need) <a>": "crop to {a}",
     "(?:make|draw|write) (?P<a>an? .+)": "add {a}",
     "re-?title <whole>(?: as| to)? <a>": "change the title to {a}",
     "(?P<a>(?:add|put|insert|move|place) .+) between <b> and .+": "{a} after {b}",

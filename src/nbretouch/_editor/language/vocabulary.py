@@ -89,8 +89,7 @@ _CLASSES = {
     "measure": "(?:font |text )?size|width|height|(?:corner |border[ -])?radius",
     "shape": "box|rectangle|border|outline|frame|circle|ring",
     "little": r"by .+|\d.+|slightly|a (?:little )?(?:bit|little)",
-    "filler": "(?-i:just|really|simply|maybe|perhaps|nice|completely|entirely|fully|full|pure|plain"
-    "|kind of|quite|some)",
+    "filler": "(?-i:just|really|simply|maybe|perhaps|nice|completely|entirely|fully|kind of|quite|some)",
     "particle": "off|out|up|down|away|through",
     "noun": f"(?:{'|'.join(NOUNS.values())}|background|spine)s?",
     "whole": WHOLE,

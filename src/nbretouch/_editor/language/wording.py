@@ -49,6 +49,9 @@ _MEANS = {
     r" round<end>": r"\1 circular",
     r"\bthe dark (?=background\b)": "the black ",
     r"\bmake <a> (?:the |a )?primary(?: button| action)?,? (?:in |and )?(<colour>)<end>": r"fill \1 with \2",
+    r"\bmake (?!both)<a> and <b> the same (width|height|size)<end>": r"make \2 the same \3 as \1",
+    r"\b(?:put|move|place) <a> (?:on|to) the left and <b> (?:on|to) the"
+    r" right<end>": r"move \1 to the left of \2",
     r"\b(?:find|search) and replace ": "replace all ",
     # And these are two.
     r",? with (?:an? )?(<colour>) (text|label|border)<end>": r" and make its \2 \1",

@@ -10,6 +10,8 @@ _REST += "|everything else))"
 _FAINTER = "(?:fainter|paler|subtler|more (?:subtle|transparent)|less (?:prominent|visible|obvious)|disabled)"
 _WEIGHT = "(?:line[ -]?(?:width|weight|thickness)|thickness|stroke width)"
 _BY = r"(?: {degree}| (?:by )?(?P<percent>\d{1,3}) ?%)?"
+_FAMILY = r"(?P<option>(?:sans[ -])?serif|sans|mono(?:spaced?)?|(?-i:[A-Z]\w+(?: [A-Z0-9]\w*){0,2}))"
+_FONT = f"(?:an? |the )?{_FAMILY} (?:font|typeface)"
 _TIMES = r"(?P<times>twice|half|\d(?:\.\d+)? ?(?:x|×|times))"
 
 OPERATIONS = (
@@ -74,6 +76,21 @@ OPERATIONS = (
         ('capitalise "Monthly overview"',),
         "emphasis:capitalise",
         ("(?:capitali[sz]e|title[ -]?case) {target}", "make {target} (?:title[ -]?case|capitali[sz]ed)"),
+    ),
+    Operation(
+        "font",
+        "Sets some text in another installed font, or in a serif, sans-serif or monospace one.",
+        ('set "Revenue" in a serif font',),
+        "emphasis:change_font",
+        (
+            f"(?:set|make|put|change|switch|write) {{target}}(?: (?:in|to|use))? {_FONT}",
+            f"use {_FONT} (?:for|on|in) {{target}}",
+            f"(?:change|set|switch) the (?:font|typeface) (?:of|for|on) {{target}} to (?:an?"
+            f" )?{_FAMILY}(?: font| one)?",
+            f"(?:change|set|switch) {{target}}(?:['’]s)? (?:font|typeface) to (?:an? )?{_FAMILY}(?:"
+            " font| one)?",
+            "make {target} (?P<option>(?:sans[ -])?serif|monospaced?)",
+        ),
     ),
     Operation(
         "outline style",

@@ -1,7 +1,7 @@
 """The words by which things, their parts and their places are named."""
 
 BADGES = "(?:(?:notification|count|unread|status) )?(?:badge|pill|chip|tag)"
-BADGES += "|(?:notification|unread) (?:count|counter|bubble)"
+BADGES += "|(?:notification|unread) (?:count|counter|bubble|number)|counter"
 FIELDS = "(?:text |search |input |form )?(?:field|input)|(?:text|search|input) ?(?:box|bar|area)|drop-?down"
 TABS = "tab|(?:menu|nav|navigation|sidebar) (?:item|link|entry|option)"
 ITEMS = "item|option|entry|folder|category|filter|bullet(?: point)?"
@@ -89,7 +89,7 @@ ALIASES = {
     "legend(?:['’]s)? (?:title|heading|header)": ("the legend title",),
     "(?:figure|graph) title": ("the title",),
     "section (?:headings|titles|headers)": ("all headings",),
-    "(?:hint|helper|help|intro|body|description) (?:text|copy)|description|blurb": (
+    "(?:hint|helper|help|intro|body|description|paragraph) (?:text|copy)|description|blurb": (
         "the paragraph",
         "the text",
     ),

@@ -202,7 +202,9 @@ def _peel_second_place(words: str, reading: Query, quotations: Quotations) -> _P
 
 def _peel_part(words: str, reading: Query, _: Quotations) -> _Peeled:
     parts = "|".join(PARTS)
-    if found := fullmatch(f"(?:the )?(?:({parts})(?: colou?r)?|colou?r) (?:of|on|in|for|behind) (.+)", words):
+    if found := fullmatch(
+        f"(?:the )?(?:({parts})(?: colou?r)?|colou?r) (?:of|on|in|for|behind|from|a?round) (.+)", words
+    ):
         return found[2], replace(reading, part=PARTS.get((found[1] or "").lower(), ""))
     found = fullmatch(f"(.+?)(?:['’]s)? (?:({parts})(?: colou?r)?|colou?r)", words)
     if found and found[1].lower() not in ("the", "all", "all the", "page", "the page"):

@@ -185,7 +185,7 @@ def _texts(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]:
         return [each for each in paragraphs if len(each.match.parts) > 1]
     if noun == "link" and not allows:
         return _links(scene, level, query)
-    if noun == "name" and query.is_placed:
+    if noun == "name" and (query.is_placed or isinstance(query.pick, str)):
         return [text for text in level if is_name(text) and not text.ink.underline]
     is_clear = (
         allows
