@@ -1,7 +1,7 @@
 """The many ways to ask for one thing."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, seed
 from hypothesis import strategies as st
 
 from nbretouch import InvalidRequestError
@@ -216,3 +216,61 @@ def test_two_swapped_letters_are_forgiven_and_a_changed_one_is_not(word, data):
     swapped, changed = word[:at] + word[at + 1] + word[at] + word[at + 2 :], f"{word[:at]}z{word[at + 1 :]}"
     assert respelt(swapped, {word}) == word
     assert respelt(changed, {word}) == changed
+
+
+OPENINGS = ["", "please ", "could you ", "Can you please ", "I'd like you to ", "ok, now ", "let's "]
+CLOSINGS = [
+    "",
+    " please",
+    ", thanks",
+    " for my slides",
+    " because it is confusing",
+    " and keep everything else",
+]
+REQUESTS = ["remove {}", "make {} green", "move {} 20px down", "highlight {}", "make {} a pill", "blur {}"]
+NAMES = ["the Save button", "the second card", '"Not now"', "the avatar", "Ada's post", "the footer links"]
+requests = st.builds(str.format, st.sampled_from(REQUESTS), st.sampled_from(NAMES))
+
+
+@seed(19)
+@given(st.sampled_from(OPENINGS), requests, st.sampled_from(CLOSINGS), st.sampled_from(["", ".", "?", "!"]))
+def test_courtesies_and_purposes_change_nothing(opening, request, closing, mark):
+    assert parse([f"{opening}{request}{closing}{mark}"]) == parse([request])
+
+
+@seed(19)
+@given(st.lists(requests, min_size=2, max_size=4), st.sampled_from([" and ", ", then ", "; ", "\n", ". "]))
+def test_joined_clauses_mean_what_each_means_alone(clauses, joint):
+    assert parse([joint.join(clauses)]) == [step for clause in clauses for step in parse([clause])]
+
+
+@seed(19)
+@given(st.sampled_from(OPENINGS), st.sampled_from(["don't ", "do not ", "never "]), requests)
+def test_no_negated_request_is_carried_out(opening, negation, request):
+    with pytest.raises(InvalidRequestError):
+        parse([f"{opening}{negation}{request}"])
+
+
+@seed(19)
+@given(st.lists(st.sampled_from(" ".join(REQUESTS + CLOSINGS + ["not but keep it"]).split()), min_size=1))
+def test_quoted_words_are_only_ever_text(words):
+    (step,) = parse([f'replace "Old" with "{" ".join(words)}"'])
+    assert (step.operation.name, step.text) == ("replace", " ".join(words))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "plain"),
+    [
+        ("our brand colour is teal, not blue. please update it", "change the brand colour to teal"),
+        ("change the pink accent to blue throughout", "change the accent colour from pink to blue"),
+        ("make Save green with rounded ends", "make Save green and give it fully rounded corners"),
+        ("make Save green but keep the text white", "make Save green and make its text white"),
+        ("dark mode, but leave the photos as they are", "dark mode and keep the photos unchanged"),
+        ("change 18 to 25 and 50% to 80%", "replace 18 with 25; replace 50% with 80%"),
+        ("add a drop shadow and a thin border", "add a thin border; add a drop shadow"),
+        ("change the email to help@acme.io", 'change the email to "help@acme.io"'),
+        ("make the profile photo round", "make the profile photo circular"),
+    ],
+)
+def test_a_roundabout_request_is_a_plain_one(prompt, plain):
+    assert meaning(prompt) == meaning(plain)

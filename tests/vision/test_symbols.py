@@ -39,3 +39,33 @@ def test_a_shape_has_its_name_or_none(glyph, name, in_a_disc):
 )
 def test_an_icon_is_named_as_people_name_it(phrase, name):
     assert max(query.symbol for query in parse_phrase(phrase).readings) == name
+
+
+def drawn(name):
+    """Four times as large as it is shown, so that its edges are smooth."""
+    image = Image.new("RGB", (160, 160), "white")
+    pen = ImageDraw.Draw(image)
+    if name == "house":
+        pen.polygon([(80, 25), (140, 80), (122, 80), (122, 132), (38, 132), (38, 80), (20, 80)], "#333")
+        pen.rectangle((68, 98, 92, 132), "white")
+    elif name == "bin":
+        pen.rectangle((66, 22, 94, 34), "#333")
+        pen.rectangle((36, 32, 124, 44), "#333")
+        pen.rounded_rectangle((44, 50, 116, 138), 8, "#333")
+    elif name == "bell":
+        pen.pieslice((44, 26, 116, 98), 180, 360, "#333")
+        pen.polygon([(44, 62), (116, 62), (118, 96), (132, 116), (28, 116), (42, 96)], "#333")
+        pen.pieslice((66, 108, 94, 138), 0, 180, "#333")
+    elif name == "gear":
+        turns = np.radians(np.arange(0, 360, 3))
+        reach = np.where(np.cos(8 * turns) > 0, 58, 43)
+        pen.polygon(list(zip(80 + reach * np.cos(turns), 80 + reach * np.sin(turns), strict=True)), "#333")
+        pen.ellipse((60, 60, 100, 100), "white")
+    return image
+
+
+@pytest.mark.parametrize("side", [32, 64])
+@pytest.mark.parametrize("name", ["house", "bin", "bell", "gear"])
+def test_a_silhouette_has_its_name(name, side):
+    pixels = np.asarray(drawn(name).resize((side, side), Image.Resampling.LANCZOS))
+    assert symbol_in(pixels[extent(pixels.min(axis=2) < 200).grown(3).slices]) == name

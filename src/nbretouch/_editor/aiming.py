@@ -9,7 +9,8 @@ from nbretouch._imaging.colours import Colour, as_hex, rgb_of
 from nbretouch._vision.objects.patches import is_photograph
 from nbretouch._vision.query.nouns import FIELDS, FIGURE_NOUNS, METERS
 from nbretouch._vision.query.targets import Query, Target
-from nbretouch._vision.scene.holders import is_drawing, is_noun, stands_out
+from nbretouch._vision.scene.cards import heads_of
+from nbretouch._vision.scene.holders import is_card, is_drawing, is_noun, named_by, stands_out
 from nbretouch._vision.scene.items import is_entry
 from nbretouch._vision.scene.nodes import Node, Surface, Text, in_order
 from nbretouch._vision.scene.selecting import Selected
@@ -261,6 +262,8 @@ def _aimed_at_item(page: Page, step: Step) -> Step:
     found = _found(page, target) if any(query.text for query in target.readings) else None
     if not found or not isinstance(found.node, Text) or found.query.noun not in ("", "link", "line"):
         return step
+    if not found.query.text:
+        return step
     place = found.query.anchor
     is_from_list = place and (
         re.search(_LISTS, place.phrase) or (place.phrase.endswith("s") and _holder(page, target))
@@ -301,7 +304,7 @@ def _aimed_at_holders(page: Page, step: Step) -> Step:
     if len(named) != 2 or not (name == "swap places" or (name == "move" and "relation" in step.slots)):
         return step
     first, second = (_holder(page, each) for each in named)
-    if not first or not second or first[1].kind != second[1].kind or is_same(first[1], second[1]):
+    if not first or not second or first[0].kind != second[0].kind or is_same(first[1], second[1]):
         return step
     if step.other:
         return replace(step, target=first[0], other=second[0])
@@ -314,11 +317,9 @@ def _holder(page: Page, target: Target) -> tuple[Target, Node] | None:
     text = min(found, key=lambda each: (each.rank, -each.node.rough_box.area)).node if found else None
     if not isinstance(text, Text):
         return None
-    holders = (
-        [(_as_kind(target, "panel", "card"), text.parent)]
-        if text.parent and text.parent.kind == "card"
-        else []
-    )
+    card = named_by(page.scene, text, Query("panel", noun="card"))
+    is_headed = card and (card is text.parent or text.parent in heads_of(page.scene, [card]))
+    holders = [(_as_kind(target, "panel", "card"), card)] if card and is_headed and is_card(card) else []
     row = row_of(page.scene, text)
     if any(rows.holds(row) for rows in lists_in(page.scene)):
         holders.append((_as_kind(target, "row", "row"), row))

@@ -9,6 +9,7 @@ from nbretouch._core.geometry import Box
 from nbretouch._imaging.colours import Colour, Rgb, legible_on, rgb_of
 from nbretouch._imaging.shades import distance, saturation
 from nbretouch._vision.query.targets import Query
+from nbretouch._vision.scene.holders import is_card
 from nbretouch._vision.scene.kinds import is_badge
 from nbretouch._vision.scene.nodes import Node, Surface
 from nbretouch._vision.scene.outline import cover
@@ -67,7 +68,12 @@ def add_badge(page: Page, text: str, anchor: Node | None, relation: str, colour:
     else:
         assert model
         size = size_for(page, model, [text])
-    if anchor.kind in ("row", "bar") and anchor.label and side_of(relation) in ("in", ""):
+    if (
+        anchor.kind in ("row", "bar")
+        and not is_card(anchor)
+        and anchor.label
+        and side_of(relation) in ("in", "")
+    ):
         anchor = anchor.label
     box, inset = anchor.box, page.scene.unit // 3
     changes: list[Change] = []
@@ -77,7 +83,7 @@ def add_badge(page: Page, text: str, anchor: Node | None, relation: str, colour:
         )
         stack, index = Stack([anchor], stack.axis, stack.container), index - stack.index(anchor)
         changes, place = opened_up(page, stack, index, size)
-    elif anchor.kind in ("card", "picture"):
+    elif is_card(anchor) or anchor.kind == "picture":
         corners = [
             Box.of_size(size).moved(left, box.top + inset)
             for left in (box.right - inset - size[0], box.left + inset)

@@ -103,6 +103,7 @@ ALIASES = {
     "hero (?:title|text|heading|headline)": ("the title",),
     "brand|(?:brand|company|site|app|shop|store) (?:name|logo)|wordmark|logotype": ("the logo",),
     "(?:user|profile|account|person)(?:['’]s)? ?name": ("the user name",),
+    "button (?:labels|texts)": ("the text of all buttons",),
     "legend (?:box|key)": ("the legend",),
     "(?:android|system|phone)(?:['’]s)? (?:nav(?:igation)? ?)?(?:bar|buttons)": ("the bar at the bottom",),
     "(?:bottom|lower) (?:menu|toolbar|tabs)": ("the bottom bar",),

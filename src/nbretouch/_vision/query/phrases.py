@@ -186,7 +186,7 @@ def _peel_place(words: str, reading: Query, quotations: Quotations) -> _Peeled:
     *_, cut = None, *(list(re.finditer(cuts, words)) if " " in words else [])
     # In "the border of Cancel" and "all of them", nothing is placed by anything else.
     if cut is None or fullmatch(
-        "(?:the )?(?:border|outline|background|fill|colou?r|all|both)", words[: cut.start()]
+        "(?:the )?(?:borders?|outlines?|backgrounds?|fill|colou?r|all|both)", words[: cut.start()]
     ):
         return None
     anchor = parse_target(re.sub("(?<=[xy][ -]axis)$", " label", words[cut.end() :]), quotations)
@@ -203,7 +203,7 @@ def _peel_second_place(words: str, reading: Query, quotations: Quotations) -> _P
 def _peel_part(words: str, reading: Query, _: Quotations) -> _Peeled:
     parts = "|".join(PARTS)
     if found := fullmatch(
-        f"(?:the )?(?:({parts})(?: colou?r)?|colou?r) (?:of|on|in|for|behind|from|a?round) (.+)", words
+        f"(?:the )?(?:({parts})(?:s| colou?r)?|colou?r) (?:of|on|in|for|behind|from|a?round) (.+)", words
     ):
         return found[2], replace(reading, part=PARTS.get((found[1] or "").lower(), ""))
     found = fullmatch(f"(.+?)(?:['’]s)? (?:({parts})(?: colou?r)?|colou?r)", words)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .holders import is_drawing
+from .holders import is_card, is_drawing
 from .landmarks import bars
 from .nodes import Node, Surface, in_order
 from .scene import Scene
@@ -14,7 +14,7 @@ _TALLEST_HEAD = 6  # units
 def cards_in(scene: Scene, *, is_counted: bool = True) -> list[Node]:
     """Without their own heads and bodies. What holds several cards is not counted among them."""
     nodes = in_order(scene.root.walk(with_marks=False))
-    cards = [node for node in nodes if node.kind == "card" and node.parent and not is_drawing(scene, node)]
+    cards = [node for node in nodes if is_card(node) and node.parent and not is_drawing(scene, node)]
     cards = [card for card in cards if not (card.parent in cards and _spans_its_holder(card))]
     if not is_counted:
         return cards

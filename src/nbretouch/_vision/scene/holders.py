@@ -11,7 +11,7 @@ from ..text import Line
 from .matching import Match, Words
 from .nodes import Node, Surface, Text
 from .scene import Scene
-from .stacks import gap, middle, row_of, siblings, with_icon
+from .stacks import bands_of, gap, middle, row_of, siblings, with_icon
 
 _FIGURE = r"\S*?\d(?:(?!/[a-z])\S| (?=\d))*"  # without the "/mo" of a price
 _MOST_BESIDE = 4  # words on the line of a figure
@@ -143,6 +143,7 @@ def stands_out(control: Surface) -> bool:
 def _card(surfaces: list[Node], noun: str) -> Node | None:
     """The innermost, unless that is only a button on it or its head."""
     is_button = bool(surfaces and surfaces[0].label and button_of(surfaces[0].label))
+    is_button = is_button and not is_card(surfaces[0])
     is_on_card = len(surfaces) > 1 and surfaces[1].kind == "card"
     if (is_button and is_on_card and noun != "tile") or noun not in (
         "tile",
@@ -161,6 +162,13 @@ def _card(surfaces: list[Node], noun: str) -> Node | None:
             return None
     is_bar = surfaces and surfaces[0].kind == "bar" and noun in ("card", "box", "tile", "widget", "form")
     return surfaces[0] if surfaces and not is_bar else None
+
+
+def is_card(node: Node) -> bool:
+    """A low one, with a figure under a label, is measured as a row or a control."""
+    is_low = node.kind in ("control", "row") and node.parent and node.parent.kind == "page"
+    is_low = is_low and isinstance(node, Surface) and node.rough_box.width < node.scene.frame.width / 2
+    return node.kind == "card" or bool(is_low and len(bands_of(node.texts, 1)) > 1 and _is_roomy(node))
 
 
 def _is_roomy(control: Node) -> bool:

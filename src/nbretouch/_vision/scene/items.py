@@ -129,6 +129,8 @@ def item_of(scene: Scene, text: Text) -> Node:
     """The tab, the entry of a menu or the row of a list that these words are on."""
     if control := control_of(text):
         return control
+    if isinstance(text.parent, Surface) and text.parent.kind == "row" and len(text.parent.texts) == 1:
+        return text.parent
     row, tab = row_of(scene, text), with_icon(text)
     is_listed = len(stack_of(scene, row).members) > 2 and row.rough_box.width > row.rough_box.height
     is_tab = len(stack_of(scene, tab, 0).members) > 1 and not table_at(scene, text.rough_box)

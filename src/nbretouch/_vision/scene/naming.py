@@ -48,14 +48,6 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
         is_plain = not (stands_out(box_of_words) or any(map(button_of, box_of_words.texts)))
         if is_plain:
             return _button_of_field(scene, box_of_words)
-    if noun == "line" and not query.part and not _is_in_a_row(scene, text) and text.match.is_whole:
-        value = value_of(scene, text)
-        if (
-            value
-            and value.match.parts[0].line is not text.match.parts[0].line
-            and gap(value.box, text.box, 1) < 0
-        ):
-            return group("control", [whole_lines(scene, text, noun), value])
     if query.kind == "post":
         return post_of(scene, text)
     if noun in ("section", "area", "block") and not query.part and (section := section_of(scene, text)):
@@ -107,9 +99,14 @@ def _button_of_field(scene: Scene, field: Node) -> Node | None:
 
 def _is_in_a_row(scene: Scene, text: Text) -> bool:
     """As "Shipping" is, with its amount."""
-    rows, box = list_of(scene, text), text.rough_box
-    is_paired = rows and all(len(row.texts) == 2 and len(bands_of(row.texts, 1)) == 1 for row in rows.members)
-    return bool(is_paired or table_at(scene, box))
+    rows = list_of(scene, text)
+    paired = (
+        [row for row in rows.members if len(row.texts) == 2 and len(bands_of(row.texts, 1)) == 1]
+        if rows
+        else []
+    )
+    is_paired = len(paired) > 1 and any(row.rough_box.clipped(text.rough_box).area for row in paired)
+    return is_paired or table_at(scene, text.rough_box) is not None
 
 
 def _whole_passage(scene: Scene, text: Text, noun: str) -> Text:

@@ -74,13 +74,15 @@ def section_of(scene: Scene, heading: Text) -> Node | None:
     )
     things = [each for each in holder.children if _is_inside(each, area) and each.kind != "bar"]
     things = [each for each in things if each.rough_box.left >= area.left]
-    bands = bands_of(things, 1, 2 * _PARTING * box.height)
+    bands = bands_of(things, 1, 2 * _PARTING * max(box.height, scene.unit))
     if not bands or len(bands[0]) < 2:
         return None
     return group("row", bands[0], around(bands[0]).grown(scene.unit // 3).clipped(outer))
 
 
 def _is_peer(text: Text, heading: Text) -> bool:
+    if heading.text.isupper() and heading.font_size < text.font_size and not text.text.isupper():
+        return False  # small capitals head the larger entries of a menu
     return text.font_size > _LARGER * heading.font_size and is_as_strong(text, heading)
 
 

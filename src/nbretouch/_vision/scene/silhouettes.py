@@ -9,6 +9,7 @@ from nbretouch._imaging.shades import median_colour, saturation
 _SMALLEST = 20  # pixels
 _VIVID = 110
 _STEPS = 20  # from top to bottom, at which the width is taken
+_RAYS = 64  # along which the reach of a rim is taken; fewer would miss the gaps between eight teeth
 _LOPSIDED = 0.05  # of the width
 _SHALLOWEST_TEETH = 0.035  # of the radius
 
@@ -47,7 +48,7 @@ def silhouette_of(ink: Array, is_badged: bool) -> str:
     if 0.7 < ratio < 1.15 and 0.62 < widest < 0.86 and widths[-1] < 0.42 and widths[0] < 0.55 and is_flared:
         return "bell"
     is_straight = 0.6 < widths[17] <= widths[9] + 0.03 < 0.93 and widths[9] - widths[17] < 0.15
-    if 0.65 < ratio < 1 and 0.08 < widest < 0.3 and widths[0] < 0.6 and is_straight and widths[-1] > 0.45:
+    if 0.65 < ratio < 1 and 0.06 < widest < 0.3 and widths[0] < 0.6 and is_straight and widths[-1] > 0.45:
         return "bin"
     is_gabled = widths[0] < 0.33 and widths[4] - widths[2] > 0.1 and 0.35 < widths[4] < 0.8
     is_walled = widths[-2] > 0.6 and abs(widths[13] - widths[17]) < 0.07 and widths[7:12].max() > 0.9
@@ -61,9 +62,9 @@ def _is_gear(ink: Array) -> bool:
         return False
     rows, columns = np.nonzero(ink)
     points = (columns - (width - 1) / 2) + 1j * (rows - (height - 1) / 2)
-    reach = np.zeros(32)
-    np.maximum.at(reach, np.rint(np.angle(points) / (2 * np.pi) * 32).astype(int) % 32, np.abs(points))
-    waves = np.abs(np.fft.rfft(reach - reach.mean())) / (16 * reach.mean())
+    reach = np.zeros(_RAYS)
+    np.maximum.at(reach, np.rint(np.angle(points) / (2 * np.pi) * _RAYS).astype(int) % _RAYS, np.abs(points))
+    waves = np.abs(np.fft.rfft(reach - reach.mean())) / (_RAYS / 2 * reach.mean())
     return bool(
         reach.min() > 0.6 * reach.max()
         and waves.argmax() in (6, 7, 8, 10)
