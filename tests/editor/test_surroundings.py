@@ -1,9 +1,13 @@
 """What lies around an element must not be taken for a part of it, nor the other way round."""
 
+import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
+import nbretouch as nr
 from nbretouch._core.geometry import Box
+from nbretouch._editor.typesetting.font_match import match_font
 from nbretouch._vision.scene.ground import inpaint
 from nbretouch._vision.scene.scene import Scene
 
@@ -61,6 +65,47 @@ CASES = {
         GONE,
         'remove the text "Blog"',
     ),
+    "the field that it is joined to": (
+        f"""<div style="display:flex; width:340px"><div style="flex:1; border:1px solid #bbb; padding:7px">
+        Your address</div><div style="{BUTTON}; border-radius:0; %s">Subscribe</div></div>""",
+        LARGER,
+        "make the Subscribe button 20% larger",
+    ),
+    "a sidebar beside a footer": (
+        """<div style="position:fixed; inset:0; background:#eef0f6; padding:30px 130px">Nothing is due</div>
+        <div style="position:fixed; inset:0 340px 0 0; background:#35c; color:#fff; padding:20px">Menu</div>
+        <div style="position:fixed; inset:205px 0 0 100px; background:#fff; padding:7px; text-align:center;
+        %s">Copyright Harbour Books</div>""",
+        GONE,
+        "remove the footer",
+    ),
+    "a speck beside a headline": (
+        """<div style="position:fixed; left:50px; top:50px; width:4px; height:8px; background:#ddd"></div>
+        <div style="font:bold 56px Arimo; text-align:center">%s</div>""",
+        ("Clean Blog", "News"),
+        'replace "Clean Blog" with "News"',
+    ),
+    "the feet of two figures": (
+        f'<p>Inbox <span style="{BUTTON}; padding:3px 5px; font:bold 12px Arimo; %s">12</span></p>'
+        "<p>Sent mail</p><p>Drafts</p>",
+        ("", "color:#0000"),
+        'remove the text "12"',
+    ),
+    "a thin shadow above large letters": (
+        """<div style="padding:20px; background:linear-gradient(150deg,#79f,#55b)">
+        <div style="font-size:40px; color:#fff; text-shadow:-1px -1px #0005; %s">A warm welcome</div>
+        </div>""",
+        GONE,
+        'remove the text "A warm welcome"',
+    ),
+    "a stripe and a tile over its edge": (
+        """<style>html{background:#eef0f6}</style><div style="margin:24px; width:260px; padding:0 20px 10px;
+        display:flow-root; background:#fff; border-radius:6px; border-left:4px solid #e90; %s">
+        <div style="margin-top:-12px; width:64px; height:64px; background:#2a6; border-radius:8px"></div>
+        <p>New clients</p><p>Up this week</p></div>""",
+        ("", "transform:translateX(40px)"),
+        'move the "New clients" card 80 px right',
+    ),
     "the padding of a card": (
         """<div style="border:1px solid #bbb; padding:48px; display:flex; justify-content:space-between">
         <b>Orders</b><span>%s</span></div>""",
@@ -103,6 +148,38 @@ def test_the_last_letters_keep_their_pixels_in_text_set_to_the_right(draw):
 def test_the_links_of_a_menu_are_apart_and_spaced_words_are_not(draw, style, texts):
     scene = Scene(np.asarray(draw(f'<div style="{style}">Home About Shop</div>', 300, 60)))
     assert [text.text for text in scene.root.texts] == texts
+
+
+def test_a_photograph_stays_as_it_was_beside_the_edges_that_stay(draw):
+    source = np.array(draw(f'<span style="{BUTTON}; border-radius:0">Watch the video</span>', 300, 90))
+    is_ground = np.ones(source.shape[:2], bool)
+    is_ground[changed_box(source, np.full_like(source, 255)).slices] = False
+    grain = np.random.default_rng(0).integers(0, 140, (18, 60, 3), np.uint8)
+    source[is_ground] = cv2.resize(grain, (600, 180), interpolation=cv2.INTER_CUBIC)[is_ground]
+    edited = edit_picture(Image.fromarray(source), ['replace "Watch the video" with "Watch it"']).pixels
+    assert np.array_equal(edited[:, :150][is_ground[:, :150]], source[:, :150][is_ground[:, :150]])
+
+
+def test_text_is_measured_to_a_fraction_of_a_pixel(draw):
+    scene = Scene(np.asarray(draw('<u style="font:14px Arimo">Return to login page</u>', 300, 60)))
+    setting = match_font(scene.root.texts[0].ink, "Return to login page")
+    assert (setting.x, setting.style.size) == (pytest.approx(40, abs=0.3), pytest.approx(28, abs=0.06))
+
+
+def test_a_chart_keeps_its_colours_on_a_recoloured_card(draw):
+    card = """<style>html{background:#888}</style><div style="padding:16px; width:300px; background:%s">
+    Monthly earnings<svg width="300" height="150"><path d="M0 150 V130 L100 70 200 90 300 10 V150"
+    fill="#00000008"/><path d="M0 130 L100 70 200 90 300 10" fill="none" stroke="#4e73df" stroke-width="3"/>
+    </svg></div>"""
+    source, expected = (draw(card % fill, 440, 240) for fill in ("#fff", "#d3d3d3"))
+    edited = edit_picture(source, ['make the "Monthly earnings" card #d3d3d3']).pixels
+    assert (np.abs(edited - np.asarray(expected, int)).max(axis=2) > 25).mean() < 0.001
+
+
+def test_the_lines_of_a_headline_are_not_left_in_different_sizes(draw):
+    source = draw('<div style="font:bold 30px Inter">A plain<br>template for all of us<br>here</div>', 360)
+    with pytest.raises(nr.InvalidRequestError, match="no room"):
+        edit_picture(source, ['make "A plain template for all of us here" 30% larger'])
 
 
 def test_the_grain_of_a_photograph_is_not_compression(draw):

@@ -35,6 +35,7 @@ from .turned_text import rewrite_turned
 Restyling = Callable[[Style], Style]
 
 _OTHER_HUE = 60
+_INK_ERROR = 1.2  # pixels
 
 
 def replace_text(page: Page, step: Step) -> str:
@@ -169,6 +170,8 @@ def _rewrite(
         own = setting if words is first else setting_of(page, words, ink)
         erase_letters(page, ink)
         written.append(_write(page, words, ink, own, piece, style, button, may_push))
+    if style.size > setting.style.size and len({each.size for each, _ in written}) > 1:
+        raise refusal("Some of its lines have no room to grow so much.", "Ask for less.")
     if below:
         render(page, below)
     written += [(style, line) for line in write_more(page, old, more, replace(own, style=style))]
@@ -194,6 +197,8 @@ def _write(
     band = Box(0, round(old.baseline - 0.88 * size), 0, round(old.baseline + 0.26 * size))
     row = read_row(page, words, ink, band, size)
     width = ink.box.right - old.x + right_bearing(old.style, words.text)
+    if abs(old.style.width(words.text) - width) < _INK_ERROR:  # the font knows it finer than a pixel
+        width = old.style.width(words.text)
     slot = Slot(row, old.x, width, 0.5 if button else alignment(page, row, size))
     if not words.opens_line and words.line.text.count(words.text) > 1:
         slot = replace(slot, side=0)  # what stands before it may be rewritten next, and must stay put
@@ -208,6 +213,6 @@ def _write(
     slide(page, slot.row, (round(-slot.side * spill), round((1 - slot.side) * spill)), ink)
     new = replace(old, style=style, x=slot.x - slot.side * spill, baseline=baseline)
     line = write(page, text, new, ink)
-    if new.style == old.style and words.text == words.typed and not button:
-        keep_shared_letters(page, ink, old, (words.text, text), slot.side)
+    if new.style == old.style and words.text == words.typed:
+        keep_shared_letters(page, ink, old, (words.text, text), new.x)
     return style, line

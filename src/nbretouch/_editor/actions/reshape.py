@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from nbretouch._core.geometry import Box, Size
-from nbretouch._vision.scene.holders import is_inset, is_segment
+from nbretouch._vision.scene.holders import button_of, is_inset, is_segment
 from nbretouch._vision.scene.neighbours import is_on_photograph
 from nbretouch._vision.scene.nodes import Node, Surface, Text
 from nbretouch._vision.scene.stacks import gap, middle, siblings, stack_of
@@ -140,6 +140,8 @@ def _resized(page: Page, node: Node, size: Size, words: str) -> Change:
     x = middle(outer, 0) - size[0] / 2 if "full" in words else box.left + side * (box.width - size[0])
     y = box.top if node.kind in ("card", "bar", "row") else middle(box, 1) - size[1] / 2
     to = Box.of_size(size).moved(round(x), round(y))
+    if is_even and _grows_in_place(page, Change(node, to)):
+        return Change(node, to)
     to = to if is_inset(node) else _clear_of_neighbours(page, node, to)
     if is_even:
         return Change(node, to)
@@ -149,7 +151,8 @@ def _resized(page: Page, node: Node, size: Size, words: str) -> Change:
         else []
         for axis in (0, 1)
     )
-    radius = max(node.outline.radii) if isinstance(node, Surface) and node.outline and down else None
+    outline = node.outline if isinstance(node, Surface) and down else None
+    radius = sorted(outline.radii)[2] if outline else None  # a grip can make one corner seem rounder
     is_pill = radius is not None and 2 * radius > box.height - 3
     return Change(node, to, (across, down), size[1] / 2 if is_pill else radius or None)
 
@@ -158,14 +161,25 @@ def _grows_in_place(page: Page, change: Change) -> bool:
     """Whether it is scaled about its middle and touches nothing new, so that nothing else need move."""
     node, to = change.node, change.to
     assert to
-    box, outer = node.box, (node.parent or page.scene.root).box
+    box, holder = node.box, node.parent or page.scene.root
+    field = holder if is_inset(node) and not is_segment(node) else None
+    holder = (field and field.parent) or holder
     is_centred = all(abs(middle(to, axis) - middle(box, axis)) <= 1 for axis in (0, 1))
-    if any(change.spans) or is_inset(node) or not is_centred or to.clipped(outer) != to:
+    if any(change.spans) or is_segment(node) or not is_centred or to.clipped(holder.box) != to:
         return False
-    holder = node.parent or page.scene.root
     others = holder.held if is_on_photograph(page.scene, box, holder) else holder.children
-    near = (each.box for each in others if each.rough_box.clipped(to.grown(_EDGE)).area)
-    return not any(each.clipped(to.grown(1)).area and not each.clipped(box).area for each in near)
+    near = [each for each in others if each.rough_box.clipped(to.grown(_EDGE)).area]
+    solid = [part for each in near for part in _solid_parts(each, box)]
+    return not any(each.clipped(to.grown(1)).area and not each.clipped(box).area for each in solid)
+
+
+def _solid_parts(node: Node, button: Box) -> list[Box]:
+    """A button may lie over the empty end of a field that it is joined to, but not over what is in it."""
+    box = node.box
+    is_joined = gap(box, button, 0) <= 1 and abs(box.height - button.height) < _EDGE
+    if isinstance(node, Surface) and is_joined and not (node.texts and all(map(button_of, node.texts))):
+        return [part for child in node.children for part in _solid_parts(child, button)]
+    return [box]
 
 
 def _clear_of_neighbours(page: Page, node: Node, to: Box) -> Box:

@@ -18,7 +18,7 @@ from nbretouch._imaging.masks import (
     within,
 )
 from nbretouch._imaging.pixels import Array, bounds
-from nbretouch._imaging.shades import distance, mix, peak, rounded
+from nbretouch._imaging.shades import distance, median_colour, mix, peak, rounded
 from nbretouch._vision.scene.blocks import side_strip
 from nbretouch._vision.scene.box_shadow import BoxShadow, unshadowed
 from nbretouch._vision.scene.ground import fill_in, is_photographic, painted
@@ -94,6 +94,8 @@ def footprint(pixels: Array, scene: Scene, node: Node, leaving: Sequence[Node] =
         if is_near and not _is_under(other, node):
             others[within((other.rough_box if isinstance(other, Text) else other.box).grown(1), area)] = True
     others &= ~own
+    if node.parent and _is_docked(node, node.parent):  # what lies beside its holder does not go on under it
+        others |= ~Node("", node.parent.rough_box).mask_in(area) & ~node.mask_in(area)
     others &= not (hole | others).all()
     outline, shade, lit, is_guessed = _outline_of(node), None, crop, False
     if outline and (cast := shadow_of(node)):
@@ -103,7 +105,8 @@ def footprint(pixels: Array, scene: Scene, node: Node, leaving: Sequence[Node] =
         near = dilated(own, 1 + 2 * (noise > 0))
         ground, kept = _ground_around(lit, area, node, noise, shade, (hole, near, others))
         is_guessed = trim == node.box and _is_varied(ground, kept & ~others, near)
-        shade = None if shade is None else shade * (kept | ~hole)[..., None]
+        is_cast = outline.depth(area) <= -0.5 if is_guessed else kept | ~hole
+        shade = None if shade is None else shade * is_cast[..., None]
         others = controls_beside(node, area)
     else:
         ground = _ground_under(crop, area, hole | others, node, noise)
@@ -126,10 +129,19 @@ def footprint(pixels: Array, scene: Scene, node: Node, leaving: Sequence[Node] =
     return Footprint(area, hole & ~others, body, ground, shade, is_guessed)
 
 
+def _is_docked(node: Node, holder: Node) -> bool:
+    """As a footer is, or the block at the foot of a sidebar."""
+    flush = (np.abs(np.subtract(node.rough_box, holder.rough_box)) <= 2).sum()
+    return node.kind == "bar" or (holder.kind == "bar" and isinstance(node, Surface) and bool(flush >= 2))
+
+
 def _is_under(other: Node, node: Node) -> bool:
     """Whether it is some of the node's ground, as a banner is for a button that hangs over its foot."""
-    shared = other.rough_box.clipped(node.box).area / node.box.area
-    return shared > (_OVERHANG if other.rough_box.area > _MUCH_LARGER * node.box.area else 0.5)
+    own, box = node.box, other.rough_box
+    is_larger = box.area > _MUCH_LARGER * own.area
+    is_page = is_larger and bool(node.parent and _is_docked(node, node.parent))
+    is_page &= box[::2] == own[::2] and gap(box, own, 1) <= 2
+    return is_page or box.clipped(own).area > own.area * (_OVERHANG if is_larger else 0.5)
 
 
 def shadow_of(node: Node) -> BoxShadow | None:
@@ -186,8 +198,8 @@ def _with_trim(scene: Scene, node: Surface) -> Box:
     """A control with its bevel or frame: out to bare ground, if that is as near on both sides."""
     box, most = node.box, node.box.height // 4
     beside = [other.rough_box for other in siblings(node) if other.label]
-    if node.stripe and node.kind != "control":
-        return Box.around([box, node.stripe.grown(1)]).clipped(scene.frame)
+    if node.kind == "card" or (node.stripe and node.kind != "control"):
+        return _with_what_sticks_out(scene, node)
     if node.kind == "bar":
         return _with_overhang(scene, box)
     if node.kind != "control" or most < 4:
@@ -205,6 +217,21 @@ def _with_trim(scene: Scene, node: Surface) -> Box:
     is_taken = any(other.clipped(level).area for other in beside)
     has_room = node.parent and node.parent.rough_box.width > trim.width + 8
     return trim.clipped(scene.frame) if has_room and not is_taken else box
+
+
+def _with_what_sticks_out(scene: Scene, card: Surface) -> Box:
+    """A card with the stripe along one side, and with any tile that lies over its edge."""
+    box, reaches = card.box, []
+    for side in range(4):
+        profile = np.median(side_strip(scene.pixels, box, side, 0, 3 + scene.unit // 2), axis=1)
+        is_marked = distance(profile, np.stack([profile[-1], card.colour])[:, None]).min(axis=0) > _NEIGHBOUR
+        reaches.append(int(is_marked.argmin()))
+    left, top, right, bottom = reaches if np.count_nonzero(reaches) == 1 else (0,) * 4
+    parts = [each.rough_box for each in card.held if isinstance(each, Surface)]
+    parts += [block.box for block in card.small_blocks] + ([card.stripe] if card.stripe else [])
+    outer = [part.grown(1) for part in parts if part.clipped(box.grown(2)) != part or part == card.stripe]
+    striped = Box(box.left - left, box.top - top, box.right + right, box.bottom + bottom)
+    return Box.around([striped, *outer]).clipped(scene.frame)
 
 
 def _with_overhang(scene: Scene, box: Box) -> Box:
@@ -259,6 +286,7 @@ def _is_only_shade(rim: Array, holder: Surface) -> bool:
     is_shade = (
         len(rim) and shade.min() >= -1 and np.percentile(shade, 60) > 1 and shade.max() < _DEEPEST_SHADE
     )
+    is_shade = is_shade and (distance(rim, median_colour(rim)) < 1).mean() < _MOSTLY_PLAIN  # or another fill
     return bool(is_shade and holder.plain_share > _MOSTLY_PLAIN)
 
 

@@ -9,18 +9,21 @@ import numpy as np
 from nbretouch._core.geometry import Box
 from nbretouch._core.trace import Move
 from nbretouch._imaging.masks import within
+from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import distance, median_colour, rounded
+from nbretouch._vision.scene.box_shadow import unshadowed
 from nbretouch._vision.scene.ground import is_photographic
 from nbretouch._vision.scene.nodes import Node, Surface, Text
 
 from ..page import Page
 from ..refusal import refusal
 from .corners import with_corners
-from .cutouts import Cutout, cut_out, footprint, scaled, shadow_of, stretched
+from .cutouts import Cutout, Footprint, cut_out, footprint, scaled, shadow_of, stretched
 
 Span = tuple[int, int, int]
 """A start and an end, measured from an element's edge, and the pixels to add between them."""
 
+_FRINGE = 3  # pixels
 _PLAIN_SHARE = 0.4  # of a row's rim and middle; rules and words take up the rest
 
 
@@ -107,11 +110,20 @@ def _lift(page: Page, change: Change, leaving: Sequence[Node]) -> Cutout:
         shared = within(mark.area, own.area)
         np.copyto(crop[within(own.area, mark.area)], own.ground[shared], where=own.hole[shared][..., None])
     if not change.is_copy:
-        page.erase(mark.area, mark.hole, mark.ground)
+        page.erase(mark.area, mark.hole, _ground_left(crop, mark, change))
         is_covered = change.to and node.box.clipped(change.to) == node.box
         if not is_covered and is_photographic(crop, ~mark.hole):
             page.warn("patched", "It was on an uneven background, so a patch may show where it was.")
     return cut_out(crop, mark, node.box, scene.noise) if change.to else Cutout(crop, node.box)
+
+
+def _ground_left(crop: Array, mark: Footprint, change: Change) -> Array:
+    """A guess reaches a little beyond the edge, to leave no fringe. Where the edge stays, none is needed."""
+    if not (mark.is_guessed and change.to and any(change.spans)):
+        return mark.ground
+    is_beside = Node("", change.to.grown(_FRINGE)).mask_in(mark.area) & (mark.body == 0)
+    seen = crop if mark.shade is None else unshadowed(crop, mark.shade)
+    return np.where(is_beside[..., None], seen, mark.ground)
 
 
 def _reshaped(cutout: Cutout, change: Change, to: Box) -> Cutout:

@@ -28,7 +28,9 @@ from nbretouch._imaging.shades import (
 )
 from nbretouch._vision.scene.ink import LOSSY_NOISE, ink_colour, ink_share, without_noise
 
-_TINTED = 10
+_TINTED, _VIVID = 10, 90
+_LEGIBLE, _VISIBLE = 4.5, 1.3  # contrast ratios
+_TALLEST_LINE = 5  # units
 
 
 def repaint_ground(crop: Array, inside: Array, old: Array, new: Array, unit: int, noise: float) -> Array:
@@ -65,9 +67,8 @@ def repaint_ground(crop: Array, inside: Array, old: Array, new: Array, unit: int
             pixels, before, after = (
                 each[box][where].astype(np.float32) for each in (crop, old_field, new_field)
             )
-            result[box][where] = rounded(
-                _rewritten(pixels, letters, before, after, noise, group.width < 1.6 * group.height)
-            )
+            is_drawing = group.width < 1.6 * group.height or group.height > _TALLEST_LINE * unit
+            result[box][where] = rounded(_rewritten(pixels, letters, before, after, noise, is_drawing))
     return result
 
 
@@ -145,7 +146,8 @@ def _rewritten(
     is_tinted = saturation(colour) > 50 < 3 * saturation(median_colour(old)) and same_hue(
         colour, median_colour(old)
     )
-    is_lost = after < min(4.5, 0.9 * before) and contrast_ratio(legible_on(now), now) > 1.15 * after
+    least = _VISIBLE if may_be_icon and saturation(colour) > _VIVID else _LEGIBLE  # its colour has a meaning
+    is_lost = after < min(least, 0.9 * before) and contrast_ratio(legible_on(now), now) > 1.15 * after
     if before > 1.8 and (is_lost or is_tinted):
         colour = np.array(legible_on(now), np.float32)
     return mix(new, colour, without_noise(amount, is_lossy))

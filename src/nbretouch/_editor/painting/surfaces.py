@@ -19,6 +19,7 @@ from .repaint import repaint_ground, same_hue
 
 _SAME_GROUND = 36  # a fill this close to what is around it is no fill
 _VIVID = 70
+_MOSTLY_PLAIN = 0.5  # the rest of such a card is something pale that is drawn on it, such as a chart's area
 _SMEAR = 9  # pixels over which compression spreads a colour
 _LEAST_TINT, _PLAIN_SHADOW = 4, 12  # levels
 _CLOSE_SHADOW = 0.4  # of the element's height
@@ -33,7 +34,8 @@ def paint_surface(pixels: Array, surface: Surface, new: Array, part: str) -> Non
     if outline and (part == "border" or (part != "fill" and _is_outlined(surface, outline))):
         _paint_border(crop, area, surface, outline, new, with_label=part != "border")
         return
-    old_fill, new_fill = (surface.colour, new) if surface.is_flat else _shaded_fills(crop, area, surface, new)
+    is_flat = surface.is_flat or (surface.kind == "card" and surface.plain_share > _MOSTLY_PLAIN)
+    old_fill, new_fill = (surface.colour, new) if is_flat else _shaded_fills(crop, area, surface, new)
     if outline is None:
         crop[:] = repaint_ground(crop, dilated(surface.mask_in(area), 1), old_fill, new_fill, unit, noise)
         return

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from nbretouch._core.geometry import Box
@@ -15,6 +16,7 @@ from .font_ranking import CONDENSED, Judge, Spread, hinted_tallness, ranked_face
 from .fonts import Typeface, families, nearest_face
 from .lettering import Style, specimen
 
+_NUDGE, _STRETCH = 2, 0.02  # the most that one refinement changes: pixels, and a share of the width
 _OTHER_FONT = 0.15  # the error above which the font is only a likeness
 
 
@@ -52,6 +54,7 @@ def match_font(ink: Ink, text: str, samples: Iterable[tuple[Ink, str]] = ()) -> 
     close = [(face, error) for face, error in shortlist[:3] if error <= 1.35 * shortlist[0][1] + 0.003]
     fits = [(_fit(style, seen, text), error) for face, error in close for style in _styles(face, seen, text)]
     best = min(fits, key=lambda pair: pair[0].error + 3 * pair[1])[0]
+    best = _refined(_refined(best, seen, text), seen, text)
     shift = 0.0
     if best.error > _OTHER_FONT:  # its letters drift from the old ones, so only their start can be shared
         room = bounds(seen).grown(len(seen), 0)
@@ -113,7 +116,7 @@ def _styles(face: Typeface, seen: Array, text: str) -> Iterator[Style]:
 
 
 def _fit(style: Style, seen: Array, text: str) -> Setting:
-    frame, spread = bounds(seen), Spread.of(seen)
+    spread = Spread.of(seen)
     room = Box(
         -round(style.size), -round(1.5 * style.size), round(style.width(text) + style.size), round(style.size)
     )
@@ -121,7 +124,31 @@ def _fit(style: Style, seen: Array, text: str) -> Setting:
     x, baseline = spread.x - own.x - room.left, spread.y - own.y - room.top
     if style.snaps_heights or abs(baseline - round(baseline)) < 0.15:
         baseline = round(baseline)
-    drawn = style.draw(text, frame, x, baseline)
+    return _placed(style, x, baseline, seen, text)
+
+
+def _refined(fit: Setting, seen: Array, text: str) -> Setting:
+    """Moved and widened until its stems fall on the seen ones, since a lost tail skews `Spread`."""
+    style = fit.style
+    if style.snaps_letters or len(text) < 3:
+        return fit
+    drawn = style.draw(text, bounds(seen), fit.x, fit.baseline)
+    drawn, wanted = (cv2.GaussianBlur(each, (0, 0), max(0.8, style.size / 24)) for each in (drawn, seen))
+    slope, along = -np.gradient(drawn, axis=1), np.arange(seen.shape[1]) - fit.x
+    terms = np.stack([slope, slope * along, drawn]).reshape(3, -1)
+    moments = np.einsum("kn,ln->kl", terms, terms), np.einsum("kn,n->k", terms, wanted.ravel())
+    shift, growth, _ = np.linalg.lstsq(*moments, rcond=None)[0].clip(-_NUDGE, _NUDGE).tolist()
+    growth = float(np.clip(growth, -_STRETCH, _STRETCH))
+    if style.tracking:
+        more = growth * style.width(text) / style.size / len(text)
+        style = replace(style, tracking=round(style.tracking + more, 4))
+    else:
+        style = replace(style, size=style.size * (1 + growth), tallness=style.tallness / (1 + growth))
+    return min(fit, _placed(style, fit.x + shift, fit.baseline, seen, text), key=lambda each: each.error)
+
+
+def _placed(style: Style, x: float, baseline: float, seen: Array, text: str) -> Setting:
+    drawn = style.draw(text, bounds(seen), x, baseline)
     gain = float((drawn * seen).sum() / (np.square(drawn).sum() + 1e-6))
     error = float(np.square(drawn * np.clip(gain, 0.9, 1.25) - seen).sum() / (np.square(seen).sum() + 1e-6))
     return Setting(style, x, baseline, np.zeros(3), error * (1.15 if style.tracking else 1))

@@ -15,7 +15,7 @@ from ..page import Page
 
 _ICON_GAP, _SPACE = 0.85, 0.45  # font sizes; other text is part of the sentence only if a space away
 _TALLEST_INLINE = 1.7  # a badge is inline, and a button is not
-_UNDERLINE_DROP = 0.25
+_UNDERLINE_DROP, _SPECK = 0.25, 0.25
 _MARK_STEP = 50
 
 
@@ -74,7 +74,7 @@ def _unread_ends(page: Page, words: Words, ink: Ink, holder: Node) -> Iterator[B
     ends += [line._replace(left=ink.box.right + 2, right=line.right + 2)] * words.closes_line
     for end in (end.clipped(inner) for end in ends if end.width > 2 and not ink.is_on_picture):
         marks = extent(page.scene.steps[end.slices] > _MARK_STEP) if end.area else end
-        if min(marks.size) > 2:
+        if min(marks.size) > 2 and marks.height <= ink.box.height + 2:  # or it is the end of their badge
             yield marks.moved(end.left, end.top).grown(1)
 
 
@@ -94,4 +94,5 @@ def _reach(node: Node, words: Words, ink: Ink, size: float) -> float:
     if isinstance(node, Text):
         return size * (_ICON_GAP if words.line.box.grown(2).clipped(box).width == box.width else _SPACE)
     is_inline = box.height < _TALLEST_INLINE * size and abs(middle(box, 1) - middle(ink.box, 1)) < size / 2
-    return _ICON_GAP * size if is_inline else -box.width
+    is_speck = max(box.size) < _SPECK * size  # as a dim photograph has, behind a headline
+    return _ICON_GAP * size if is_inline and not is_speck else -box.width

@@ -8,7 +8,7 @@ import numpy as np
 
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.masks import extent, stretches, within
-from nbretouch._imaging.shades import mix, rounded
+from nbretouch._imaging.shades import distance, mix, rounded
 from nbretouch._vision.scene.ink import Ink, measure_ink
 from nbretouch._vision.scene.matching import Words
 from nbretouch._vision.text import Line
@@ -22,6 +22,7 @@ from .lettering import Style
 _SAMPLE_LENGTH = 22  # characters are enough to know a font by
 _SPACE = 0.35  # of the letters' height
 _SAME_FONT, _GOOD_MATCH = 0.12, 0.3
+_SAME_PLACE = 0.6  # pixels
 _WORST_MATCH, _LOST = 0.6, 1  # the share of the old letters that their font may leave unexplained
 
 
@@ -62,19 +63,22 @@ def _spellings(words: Words, text: str, ink: Ink) -> list[str]:
     return list(dict.fromkeys(spellings))
 
 
-def keep_shared_letters(page: Page, ink: Ink, old: Setting, texts: tuple[str, str], side: float) -> None:
-    """Puts back the letters that both texts have at their fixed end, if their font is all but the same."""
-    way = -1 if side else 1
+def keep_shared_letters(page: Page, ink: Ink, old: Setting, texts: tuple[str, str], x: float) -> None:
+    """Puts back the letters that the new text, set at `x`, has in the same place, if in the same font."""
+    end, new_end = old.x + old.style.width(texts[0]), x + old.style.width(texts[1])
+    way = 1 if abs(x - old.x) < _SAME_PLACE else -1
     shared = commonprefix([text[::way] for text in texts])[::way]  # noqa: RUF071 - no paths
-    if not shared or old.error >= _SAME_FONT or side == 0.5:
+    if not shared or old.error >= _SAME_FONT or (way < 0 and abs(end - new_end) >= _SAME_PLACE):
         return
     width = old.style.width(shared)
-    if side:
-        area = ink.area._replace(left=round(old.x + old.style.width(texts[0]) - width)).clipped(ink.area)
+    if way < 0:
+        area = ink.area._replace(left=round(end - width)).clipped(ink.area)
     else:
         area = ink.area._replace(right=round(old.x + width)).clipped(ink.area)
-    own = ink.mask[within(area, ink.area)][..., None]
-    np.copyto(page.pixels[area.slices], page.scene.pixels[area.slices], where=own)
+    own = ink.mask[within(area, ink.area)]
+    now, before = page.pixels[area.slices], page.scene.pixels[area.slices]
+    if own.all() or np.median(distance(now, before)[~own]) <= 1:  # a stretched gradient has moved
+        np.copyto(now, before, where=own[..., None])
 
 
 def _sample(words: Words) -> Words:

@@ -30,11 +30,13 @@ _PUNCTUATION = re.compile(r"[^\w\s]{1,3}(?!\S)")
 _END_SLACK = 0.6  # heights of the letters, as are most lengths here
 _MARGIN = 0.22
 _BADGE_WIDTH, _BADGE_SHAPE, _BADGE_AREA = 0.7, 1.2, 0.4  # the least, if a badge is what was read
+_ROUND_BADGE = 0.95
 _LOWEST_LABEL, _TALLEST_LABEL = 0.3, 0.8  # of its badge
 _FRAME_WIDTH, _FRAME_HEIGHT = 0.9, 0.7  # of the words' box
 _HOLLOW = 0.2
 _BARE_ROW, _UNBROKEN = 0.12, 0.6  # the share of a row that is inked
 _FEET = 0.8  # of that, in the row above; any fuller, and the line is only the feet of bold letters
+_FEET_OF_FEW = 0.2  # the feet of a "12" are unbroken, so a line under it must lie clear
 _TALLEST_LETTER = 1.2
 _MOST_KEPT = 0.7
 _ACCENT_REACH = 0.45
@@ -56,7 +58,7 @@ _WIDEST_ICON = 1.5
 def with_some_ground(pixels: Array, words: Words) -> tuple[Words, Box]:
     """Reading's box hugs the letters, or at times their whole badge. This one has letters and ground."""
     box = words.box.clipped(bounds(pixels))
-    inside = None if words.line.turned or min(box.size) <= 10 else _inside_badge(pixels, box)
+    inside = None if words.line.turned or min(box.size) <= 10 else _inside_badge(pixels, box, words.text)
     if inside:
         label, room = inside
         slack = _END_SLACK * label.height
@@ -71,18 +73,19 @@ def with_some_ground(pixels: Array, words: Words) -> tuple[Words, Box]:
     return words, rough.clipped(room if inside else bounds(pixels))
 
 
-def _inside_badge(pixels: Array, box: Box) -> tuple[Box, Box] | None:
+def _inside_badge(pixels: Array, box: Box, text: str) -> tuple[Box, Box] | None:
     """If `box` reaches the edge of a filled or outlined badge: the box of its label, and of its inside."""
     around = box.grown(box.height, 3 + box.height // 2).clipped(bounds(pixels))
     crop, local = pixels[around.slices], box.moved(-around.left, -around.top)
     away = distance(crop, median_colour(np.concatenate([crop[0], crop[-1], crop[max(0, local.top - 2)]])))
     middle = (local.left + local.right) / 2, (local.top + local.bottom) / 2
+    shape_limit = _BADGE_SHAPE if len(text) < 2 else _ROUND_BADGE  # a lone O is much like a round badge
     for distinct in (away > 0.3 * np.percentile(away[local.slices], 95), opened(away > 8, 2)):
         for shape in outlines(distinct):
             badge = outline_box(shape)
             is_reached = badge.top > local.top - 3 or badge.bottom < local.bottom + 3
             is_large = (
-                badge.width > max(_BADGE_WIDTH * box.width, _BADGE_SHAPE * badge.height)
+                badge.width > max(_BADGE_WIDTH * box.width, shape_limit * badge.height)
                 and badge.area > _BADGE_AREA * box.area
             )
             is_closed = badge.clipped(bounds(crop).grown(-1)) == badge
@@ -182,8 +185,9 @@ def _rules(marked: Array, box: Box) -> Array:
         below = filling[end + 1 : end + 2] * (filling[start:end].max() < _UNBROKEN)  # or tails cross it
         is_alone = max([filling[start - 1], *below]) < _BARE_ROW
         is_ruled[start:end] |= is_alone and filling[start:end].mean() > 0.4
+    feet = _FEET if box.width > 2 * box.height else _FEET_OF_FEW
     for start, end in stretches(is_ruled)[:1]:
-        is_apart = start > 0 and filling[start - 1] < _FEET * filling[start:end].max()
+        is_apart = start > 0 and filling[start - 1] < feet * filling[start:end].max()
         if is_apart and end - start <= 1 + box.height // 7 and end < len(lower):
             rules[top + start : top + end] = lower[start:end] & ~(marked[top + start - 1] & marked[top + end])
     return rules

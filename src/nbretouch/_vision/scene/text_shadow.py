@@ -12,7 +12,7 @@ from nbretouch._imaging.shades import distance, luma, median_colour, share
 
 from .ground import fill_in
 
-_FAINTEST = 5  # levels of brightness, on average, beside the letters
+_FAINTEST, _FAINTEST_LOSSY = 3, 10  # levels of brightness, on average, beside the letters
 _EXPLAINED = 0.75  # the share of the shade that a moved and blurred copy of the letters must account for
 
 
@@ -50,9 +50,8 @@ def measure_shadow(
     solid = strokes & (distance(crop, colour) < 0.35 * distance(colour, outside))
     beside = hole & ~dilated(solid, 1)
     close = beside & dilated(solid, 3)
-    if not close.any() or np.maximum(luma(outside) - luma(crop[close]), 0).mean() < _FAINTEST * (
-        1 + is_lossy
-    ):
+    faintest = _FAINTEST_LOSSY if is_lossy else _FAINTEST
+    if not close.any() or np.maximum(luma(outside) - luma(crop[close]), 0).mean() < faintest:
         return None
     ground = fill_in(crop, hole)
     shade = (1 - luma(crop) / np.maximum(luma(ground), 1)) * beside
@@ -67,9 +66,9 @@ def measure_shadow(
         if agreement > 0 and (score := agreement**2 / energy / float(np.square(shade).sum())) > explained:
             best, explained = Shadow(x, y, blur, min(2, agreement / energy)), score
 
-    for y in range(0, reach, step):
+    for y in sorted({-2, -1, 1, 2, *range(0, reach, step)}):  # even large letters may have a thin one
         for x in {0, y}:
-            for blur in (0.5 * step, 2 * step):
+            for blur in (0.5 * min(step, max(abs(y), 1) / 2), 2 * step):
                 tried(x, y, blur)
     across, down = best.x, best.y
     for offset in (-step, 0, step):
