@@ -462,3 +462,27 @@ def test_an_entry_whose_swatch_was_read_as_a_letter_is_still_in_the_legend():
     pixels[label.box.top : label.box.bottom, left : label.box.left - 10 : 3] = 0  # a hatched swatch
     (legend,) = find_legends(pixels, lines, 0)
     assert [entry.name for entry in legend.entries] == list(NAMES)
+
+
+def test_the_title_above_a_legend_with_no_frame_is_not_a_part_of_it():
+    def drawn(has_legend):
+        with style.context(["default", "seaborn-v0_8"]):
+            axes = (figure := Figure((6.4, 4.8), 100)).subplots()
+            for index, name in enumerate(NAMES):
+                axes.plot([0, 9], [index, 2 - index], label=name)
+            axes.set(title="Results by group", ylim=(0, 5))
+            axes.legend(loc="upper center").set_visible(has_legend)
+            figure.savefig(buffer := io.BytesIO())
+        return np.asarray(Image.open(buffer).convert("RGB"))
+
+    assert (distance(edit(drawn(True), "remove the legend").pixels, drawn(False)) > 40).sum() < 10
+
+
+def test_a_white_label_does_not_name_a_pale_series():
+    def plot(axes):
+        axes.plot([0, 9], [1, 2], color="#bfbbd9", label="train")
+        axes.plot([0, 9], [2, 1], color="#fa8174", label="test")
+        axes.set(title="Summary")
+
+    with pytest.raises(nr.InvalidRequestError, match="could not be found"):
+        edit(drawn_by(plot, "dark_background"), 'make the "Summary" series teal')

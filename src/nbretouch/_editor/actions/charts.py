@@ -148,8 +148,8 @@ def _refuse_if_muddled(chart: Chart) -> None:
 
 
 def _is_on_marks(chart: Chart, legend: Legend) -> bool:
-    """Whether a swatch has bars or areas right behind it, which show through if it is translucent."""
-    vivid = opened(off_grey(chart.pixels, chart.ground) > 2 * VIVID, chart.stroke)
+    """Whether a swatch has bars, areas or bands right behind it, which show through if it is translucent."""
+    vivid = opened(off_grey(chart.pixels, chart.ground) > VIVID / 2 + chart.noise, chart.stroke)
     rings = (chart.mask([it.swatch.grown(4)]) & ~chart.mask([it.swatch.grown(2)]) for it in legend.entries)
     return not legend.is_framed and any(vivid[ring].mean() > 0.15 for ring in rings)
 

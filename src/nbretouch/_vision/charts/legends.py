@@ -19,6 +19,8 @@ from .colours import VIVID, along, commonest, off_grey
 _WIDEST_GAP, _WIDEST_SWATCH, _TALLEST_SWATCH = 2.8, 4.6, 2.2
 _LINE_PITCH, _COLUMN_GAP, _PADDING = 2.6, 9.0, 2.2
 _WORD_GAP = 0.7
+_SAME_FACE = 12  # levels
+_MOST_MISREAD = 2  # characters that a swatch can be read as
 _PLAIN_SWATCH = 45  # how far a grey swatch is from the ground, which a grid behind a frame is not
 
 
@@ -76,7 +78,9 @@ def _legend(pixels: Array, entries: list[Entry], lines: Sequence[Line], noise: i
     height = int(np.median([entry.label.height for entry in entries]))
     above = Box(content.left, content.top - round(1.5 * height), content.right, content.top)
     titles = [line for line in lines if not line.turned and _is_title(line.box, above, height)]
-    title = titles[-1] if titles else None
+    face = _face(pixels, Box.around(entry.label for entry in entries))
+    # The plot's own title stands outside its panel.
+    title = next((line for line in titles[::-1] if _is_on(pixels, line.box, face)), None)
     # A JPEG's ripples run on past a strong frame, and are as large as a faint one.
     edges = (3 + noise, 2, 8 * noise) if noise else (3,)
     frames = (_frame(pixels, content, height, title.box if title else content, least) for least in edges)
@@ -84,7 +88,6 @@ def _legend(pixels: Array, entries: list[Entry], lines: Sequence[Line], noise: i
     if frame and title and not frame.clipped(title.box).area:
         title = None
     box = frame or Box.around([content, title.box if title else content]).grown(3)
-    face = _face(pixels, Box.around(entry.label for entry in entries))
     return Legend(box.clipped(bounds(pixels)), tuple(entries), title, face, bool(frame))
 
 
@@ -288,6 +291,8 @@ def _completed(pixels: Array, group: list[Entry], labels: list[Line]) -> list[En
                 if (is_under or is_beside) and swatch.left >= 0:
                     placed = _starting_at(label, own.left) if is_under else label
                     new = _with_swatch(pixels, placed, swatch.left, swatch.right, _face(pixels, own))
+                    if len(label.text) - len(placed.text) > _MOST_MISREAD:
+                        continue  # a title that starts further left
                     if new and (is_under or np.allclose(new.swatch.size, entry.swatch.size, atol=2)):
                         group.append(new)
                         break
@@ -323,6 +328,12 @@ def _in_column(pixels: Array, entry: Entry, group: list[Entry]) -> Entry:
         return entry
     label = Line(entry.name, entry.label, ())
     return _with_swatch(pixels, label, left, right, _face(pixels, entry.label)) or entry
+
+
+def _is_on(pixels: Array, box: Box, face: Array) -> bool:
+    """Whether it stands on that face, or on data that shows through it."""
+    own = _face(pixels, box)
+    return bool(distance(own, face) < _SAME_FACE or np.ptp(own) > np.ptp(face) + _SAME_FACE)
 
 
 def _is_title(box: Box, above: Box, height: int) -> bool:

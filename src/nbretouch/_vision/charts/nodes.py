@@ -244,7 +244,7 @@ def _by_own_label(chart: Chart, text: str) -> Iterator[Node]:
         crop = chart.pixels[within(label, chart.box)]
         if not crop.size:
             continue
-        inked = [one for one in chart.series if (distance(crop, one.colour) < 3 * SAME_COLOUR).mean() > 0.03]
+        inked = [one for one in chart.series if _is_written_in(crop, one.colour)]
         if not inked and not chart.plots:
             around = chart.mask([label.grown(round(2.2 * label.height))])
             counts = [int((chart.marks(one) & around).sum()) for one in chart.series]
@@ -253,6 +253,12 @@ def _by_own_label(chart: Chart, text: str) -> Iterator[Node]:
             ]
         if len(inked) == 1:
             yield SeriesNode(chart, inked[0], chart.panels, line.text)
+
+
+def _is_written_in(crop: Array, colour: Array) -> bool:
+    """The soft edges of white or black letters come near a pale colour, but have no hue."""
+    is_own = (distance(crop, colour) < 3 * SAME_COLOUR) & (np.ptp(crop, axis=2) >= np.ptp(colour) // 2)
+    return bool(is_own.mean() > 0.03)
 
 
 def _by_shape(chart: Chart, noun: str) -> Iterator[SeriesNode]:

@@ -54,7 +54,9 @@ def _charts(pixels: Array, source: Array, lines: Sequence[Line], noise: int) -> 
         crop, text = pixels[box.slices], tuple(line for line in lines if box.clipped(line.box).area)
         if not boxes and any(box.clipped(chart.box).area for chart in charts):
             continue  # a page with charts on its cards
-        is_pie = not boxes and min(box.size) > 25 * stroke and _has_pie(crop, paper, noise)
+        is_pie = (
+            not boxes and min(box.size) > 25 * stroke and _has_pie(crop, paper, noise, box == bounds(pixels))
+        )
         if not (boxes or is_pie or len(text) <= _MOST_LINES):
             continue
         legends = [
@@ -115,16 +117,16 @@ def may_be_figure(pixels: Array) -> bool:
     )
 
 
-def _has_pie(pixels: Array, paper: Array, noise: int) -> bool:
-    """Whether a large disc or ring is made of a few flat colours."""
+def _has_pie(pixels: Array, paper: Array, noise: int, is_figure: bool = True) -> bool:
+    """Whether a large disc or ring is made of a few flat colours. On a card, it must be whole."""
     step = 1 + min(pixels.shape[:2]) // 700
     pixels = np.ascontiguousarray(pixels[::step, ::step])
     stroke = stroke_width(pixels)
     vivid = off_grey(pixels, paper) > VIVID
     # Slices may be grey, and a legend that lies over the pie is not a part of it.
-    for marked in (~close_to(pixels, paper, 20), vivid):
+    for marked in (~close_to(pixels, paper, 20), vivid)[: 1 + is_figure]:
         inked = eroded(dilated(marked, stroke), stroke)
-        for hull in map(cv2.convexHull, outlines(inked)):
+        for hull in map(cv2.convexHull, outlines(inked)) if is_figure else outlines(inked):
             box = outline_box(hull)
             if (
                 min(box.size) < _SMALLEST_PIE * min(pixels.shape[:2])
