@@ -106,6 +106,14 @@ CASES = {
         ("", "transform:translateX(40px)"),
         'move the "New clients" card 80 px right',
     ),
+    "the page beside a sidebar's foot": (
+        """<style>html{background:#212529}</style><b style="color:#fff">Harbour</b>
+        <div style="position:fixed; inset:56px 0 0 140px; background:#fff; padding:20px">Nothing is due</div>
+        <div style="position:fixed; inset:195px 300px 0 0; background:#454c54; color:#fff; padding:12px;
+        %s">Signed in</div>""",
+        GONE,
+        'remove the "Signed in" box',
+    ),
     "the padding of a card": (
         """<div style="border:1px solid #bbb; padding:48px; display:flex; justify-content:space-between">
         <b>Orders</b><span>%s</span></div>""",
@@ -180,6 +188,15 @@ def test_the_lines_of_a_headline_are_not_left_in_different_sizes(draw):
     source = draw('<div style="font:bold 30px Inter">A plain<br>template for all of us<br>here</div>', 360)
     with pytest.raises(nr.InvalidRequestError, match="no room"):
         edit_picture(source, ['make "A plain template for all of us here" 30% larger'])
+
+
+def test_a_field_keeps_its_own_border_where_a_button_lay_over_it(draw):
+    page = f"""<div style="display:flex; width:340px"><div style="flex:1; border:1px solid #bbb; padding:7px">
+    Your address</div><div style="{BUTTON}; margin-left:-1px; border-radius:%s">Subscribe</div></div>"""
+    source, expected = (draw(page.replace("%s", radius), 440, 90) for radius in ("0", "99px"))
+    assert not changed_box(
+        edit_picture(source, ["make the Subscribe button a pill"]).image, expected, 70
+    ).area
 
 
 def test_the_grain_of_a_photograph_is_not_compression(draw):

@@ -89,12 +89,14 @@ def footprint(pixels: Array, scene: Scene, node: Node, leaving: Sequence[Node] =
     own = dilated(node.mask_in(area), 1 + is_framed * (not _outline_of(node)))
     own[within(trim, area)] |= trim != node.box
     others, beside = np.zeros_like(hole), siblings(node)
+    is_in_corner = node.kind != "bar" and _is_docked(node)
     for other in beside:
-        is_near = other.kind not in ("rule", "page") and other.rough_box.grown(4).clipped(area).area
+        is_ground = other.kind == "rule" or (other.kind == "page" and not is_in_corner)
+        is_near = not is_ground and other.rough_box.grown(4).clipped(area).area
         if is_near and not _is_under(other, node):
             others[within((other.rough_box if isinstance(other, Text) else other.box).grown(1), area)] = True
     others &= ~own
-    if node.parent and _is_docked(node, node.parent):  # what lies beside its holder does not go on under it
+    if node.parent and _is_docked(node):  # what lies beside its holder does not go on under it
         others |= ~Node("", node.parent.rough_box).mask_in(area) & ~node.mask_in(area)
     others &= not (hole | others).all()
     outline, shade, lit, is_guessed = _outline_of(node), None, crop, False
@@ -114,7 +116,10 @@ def footprint(pixels: Array, scene: Scene, node: Node, leaving: Sequence[Node] =
         for other in (each for each in beside if _shares_border(node, each)):
             theirs = other.mask_in(area)
             others |= theirs & ~node.mask_in(area)
-            np.copyto(ground, crop, where=theirs[..., None] & (other not in leaving))
+            if other not in leaving:
+                np.copyto(ground, crop, where=theirs[..., None])
+                if (edge := _outline_of(other)) and edge.border is not None and not noise:
+                    ground[theirs & node.mask_in(area)] = rounded(edge.border)  # it lay under this one's
         others |= dilated((distance(lit, ground) > _NEIGHBOUR) & ~dilated(own, 2 + 2 * (noise > 0)), 2) & ~own
     if outline:
         body = cover(outline.depth(area))
@@ -129,17 +134,19 @@ def footprint(pixels: Array, scene: Scene, node: Node, leaving: Sequence[Node] =
     return Footprint(area, hole & ~others, body, ground, shade, is_guessed)
 
 
-def _is_docked(node: Node, holder: Node) -> bool:
+def _is_docked(node: Node) -> bool:
     """As a footer is, or the block at the foot of a sidebar."""
-    flush = (np.abs(np.subtract(node.rough_box, holder.rough_box)) <= 2).sum()
-    return node.kind == "bar" or (holder.kind == "bar" and isinstance(node, Surface) and bool(flush >= 2))
+    holder = node.parent
+    if not (holder and holder.kind in ("bar", "page") and isinstance(node, Surface)):
+        return node.kind == "bar"
+    return node.kind == "bar" or bool((np.abs(np.subtract(node.rough_box, holder.rough_box)) <= 2).sum() >= 2)
 
 
 def _is_under(other: Node, node: Node) -> bool:
     """Whether it is some of the node's ground, as a banner is for a button that hangs over its foot."""
     own, box = node.box, other.rough_box
     is_larger = box.area > _MUCH_LARGER * own.area
-    is_page = is_larger and bool(node.parent and _is_docked(node, node.parent))
+    is_page = is_larger and _is_docked(node)
     is_page &= box[::2] == own[::2] and gap(box, own, 1) <= 2
     return is_page or box.clipped(own).area > own.area * (_OVERHANG if is_larger else 0.5)
 

@@ -76,10 +76,12 @@ def measure_box_shadow(pixels: Array, box: Box, unit: int, noise: float) -> BoxS
         each[:0] if len(each) >= _SHORTEST and distance(each[-1], ground) > _OTHER_GROUND else each
         for each in seen
     ]
+    # Where it settles, the ground has no slope, and nothing may be put down to one.
+    is_level = [any(_settles(each, unit) for each in seen[axis::2]) for axis in (0, 1)]
     steps, shapes = [_SAMPLED[len(each) > _SAMPLED] for each in seen], _shapes() * unit
     seen = [each[own] for each, own in zip(seen, steps, strict=True)]
     profiles = np.hstack([_profiles(shapes, box, side, steps[side]) for side in range(4)])
-    sloping = _ground_terms(steps)
+    sloping = _ground_terms(steps, is_level)
     wanted, options = (each - each @ sloping @ sloping.T for each in (np.vstack(seen).T, profiles))
     whole = error = float(np.square(wanted).sum())
     lasts = np.cumsum([len(each) for each in seen if len(each)]) - 1
@@ -102,6 +104,10 @@ def measure_box_shadow(pixels: Array, box: Box, unit: int, noise: float) -> BoxS
             paints = np.hstack([changes + ground * opacity, 255 * opacity]).astype(np.float32)
             found, error = BoxShadow(shapes[chosen], paints), left
     return found if error < _UNEXPLAINED * whole else None
+
+
+def _settles(colours: Array, unit: int) -> bool:
+    return len(colours) > 2 * unit and not np.ptp(colours[-2 * unit :], axis=0).any()
 
 
 def _unlikeness(colours: Array) -> float:
@@ -145,11 +151,11 @@ def _profiles(shapes: Array, box: Box, side: int, steps: Array) -> Array:
     return np.asarray(across.clip(0) * (within(half - aside) - within(-half - aside)).clip(0))
 
 
-def _ground_terms(steps: list[Array]) -> Array:
+def _ground_terms(steps: list[Array], is_level: list[bool]) -> Array:
     """What the ground may do without a shadow, as columns: differ on each side, and slope each way."""
     sides, places = np.repeat(range(4), list(map(len, steps))), np.hstack(steps)
     terms = [sides == side for side in range(4)]
-    terms += [places * (1.0 * (sides == axis + 2) - (sides == axis)) for axis in (0, 1)]
+    terms += [places * (1.0 * (sides == axis + 2) - (sides == axis)) for axis in (0, 1) if not is_level[axis]]
     columns, sizes, _ = np.linalg.svd(np.array(terms, float).T, full_matrices=False)
     return np.asarray(columns[:, sizes > 1e-6])
 
