@@ -13,12 +13,15 @@ from nbretouch._imaging.pixels import Array, Pixels
 
 from .actions.keep import keep
 from .aiming import action_for, aimed
+from .bystanders import check_bystanders
 from .language.clauses import Step
 from .language.grammar import parse
 from .operations import ON_BACKDROP
 from .page import Page
 from .reading import recall, remember
 from .refusal import refusal
+
+_LAYING_OUT = ("add", "arrange", "columns", "remove", "spacing")  # modules of actions
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ def edit_picture(
 
 
 def _carry_out(page: Page, step: Step, is_last: bool) -> str:
-    before, warnings = page.scene.source, len(page.warnings)
+    scene, warnings, traced = page.scene, len(page.warnings), len(page.trace)
     if step.operation.name == "recolour" and step.other:
         from .actions.recolour import colour_of
 
@@ -73,7 +76,13 @@ def _carry_out(page: Page, step: Step, is_last: bool) -> str:
     with page.as_seen() if ON_BACKDROP.get(module, step.operation.on_backdrop) else nullcontext():
         summary: str = action(page, step)
     after = page.result()
-    if np.array_equal(before, after) and len(page.warnings) == warnings:
+    if (
+        module in _LAYING_OUT
+        and "shift" not in step.slots
+        and not any(each.code == "overlap" for each in page.warnings)
+    ):
+        check_bystanders(scene, after, page.trace[traced:])
+    if np.array_equal(scene.source, after) and len(page.warnings) == warnings:
         if step.target.kind == "this" and step.target.readings[0].part and page.refers_back(step.target):
             return "left a part as it was"  # "blue with white text", where the text is white already
         if not page.means_workspace(step.target):

@@ -78,14 +78,18 @@ def insert_copy(page: Page, stack: Stack, index: int, model: Node, texts: Sequen
             if stack.axis == 0
             else place.moved((box.left - place.left) * (size == box.size), 0)
         )
-    if any(
-        place.clipped(view) != place for view in (page.frame, *(each.clip for each in changes if each.clip))
-    ):
-        raise refusal("There is no room for it on the screen.", "Remove something first.")
     labels = _labels(model, len(texts))
     is_button = (
         isinstance(model, Surface) and model.kind == "control" and bool(labels and button_of(labels[0]))
     )
+    views = [page.frame, *(each.clip for each in changes if each.clip)]
+    buttons = [
+        it.to
+        for it in changes
+        if it.to and it.node in stack.members and it.node.label and button_of(it.node.label)
+    ]
+    if any(each.clipped(view) != each for view in views for each in [place, *buttons * is_button]):
+        raise refusal("There is no room for it on the screen.", "Remove something first.")
     without = model.children if is_button else labels
     sides = [0.5 if is_button else _side_of_label(stack, model, label) for label in labels]
     if isinstance(model, Surface):

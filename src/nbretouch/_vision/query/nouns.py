@@ -45,7 +45,7 @@ NOUNS = {
     "|thumbnail|illustration|cover|placeholder(?: (?:image|picture|photo|box))?|(?:image|photo) placeholder",
     "rule": "(?:divider|dividing|separator)(?: line)?|(?:horizontal )?rule",
     "title": "(?:(?:page|chart|plot|main|screen|form) )?(?:title|heading|headline|greeting)"
-    "|card (?:title|heading|header)",
+    "|card (?:title|heading|header)|item title",
     "text": "text|word|phrase|string|number|value|figure|amount|price|total|count|percentage"
     "|(?:user )?name|date|year|time|clock|link|e-?mail(?: address)?|subtitle|subheading"
     "|caption|sentence|line|paragraph|placeholder"
@@ -104,6 +104,7 @@ ALIASES = {
     "brand|(?:brand|company|site|app|shop|store) (?:name|logo)|wordmark|logotype": ("the logo",),
     "(?:user|profile|account|person)(?:['’]s)? ?name": ("the user name",),
     "button (?:labels|texts)": ("the text of all buttons",),
+    "(?:product|podcast|post|song|plan|episode|article|row|result) (?:titles|names)": ("the item titles",),
     "legend (?:box|key)": ("the legend",),
     "(?:android|system|phone)(?:['’]s)? (?:nav(?:igation)? ?)?(?:bar|buttons)": ("the bar at the bottom",),
     "(?:bottom|lower) (?:menu|toolbar|tabs)": ("the bottom bar",),

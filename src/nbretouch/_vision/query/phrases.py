@@ -271,7 +271,12 @@ def _as_values(words: str, reading: Query) -> list[Query]:
     )
     if not found or not words.split()[-1].islower() or fullmatch("(?:the|all|every) .*", words):
         return []
-    stems = words[:-1], found[1] + "y" * (found[2] == "ies"), f"{found[1]}s", *[words] * (not reading.anchor)
+    stems = (
+        words[:-1],
+        found[1] + "y" * (found[2] == "ies"),
+        *[f"{found[1]}s"] * (not found[2]),
+        *[words] * (not reading.anchor),
+    )
     return [
         replace(reading, kind="column", noun="column", text=stem, part="label", every=True)
         for stem in dict.fromkeys(stems)
@@ -294,6 +299,9 @@ def _aliased(words: str, reading: Query) -> list[Query]:
 
 def _as_symbol(words: str, reading: Query) -> list[Query]:
     noun = " (?:icon|button|symbol|sign)"
+    first, _, rest = words.partition(" ")
+    if rest and parse_colour(first):  # the shape says more than the colour, of which a thin stroke has little
+        words = rest
     return [
         replace(
             reading,
@@ -339,7 +347,7 @@ def _with_noun(words: str, reading: Query, quotations: Quotations) -> list[Query
     # A button that says "Search" comes before a magnifying glass, and that before just any icon.
     worded = [query for query in readings if query.text and query.kind != "icon"]
     symbols = _as_symbol(words, reading)
-    if any(query.every for query in symbols) and not reading.is_placed:  # "the arrows" are not all icons
+    if symbols and not reading.is_placed:  # "the arrows" are not all icons
         readings = [query for query in readings if query.text]
     portraits = [query for query in readings if not query.text and query.noun.startswith(("profile", "user"))]
     return portraits + worded + symbols + readings

@@ -47,7 +47,12 @@ def heads_of(scene: Scene, cards: Sequence[Node]) -> list[Node]:
 
 def titles_of(scene: Scene, cards: Sequence[Node]) -> list[Node]:
     """The words of a card's head, or else the first of its largest."""
-    return list(filter(None, ((heads_of(scene, [card]) or [card])[0].label for card in cards)))
+    titles: list[Node] = []
+    for card in cards:
+        texts = (heads_of(scene, [card]) or [card])[0].texts
+        own = [text for text in texts if not any(is_drawing(scene, it) for it in text.ancestors())]
+        titles += filter(None, [Node("row", card.rough_box, children=own).label])
+    return titles
 
 
 def _spans_its_holder(card: Node) -> bool:

@@ -1,5 +1,6 @@
 """What a noun of the query language means on its own, as in "the header" or "all buttons"."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import median
@@ -74,6 +75,9 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
     if noun.startswith("card "):
         cards = cards_in(scene)
         return (heads_of(scene, cards) if noun == "card header" else []) or titles_of(scene, cards)
+    if noun == "item title":
+        cards = cards_of_a_set(scene)
+        return titles_of(scene, cards if len(cards) > 1 else rows_in(scene, "list row", everywhere=False))
     if is_noun(SETS, noun):
         return cards_of_a_set(scene)
     if is_noun(HEROES, noun) or (noun == "banner" and query.pick is None and not bars(scene, noun)):
@@ -112,9 +116,12 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
         if noun.startswith(("photo", "picture")) and query.anchor:  # "the photo of Ada"
             portraits = _icons(scene, nodes, replace(query, noun="avatar"))
             return [it for it in pictures if it.kind != "icon" or it in portraits]
-        return [node for node in pictures if node.kind != "icon"] or [
-            node for node in pictures if min(node.rough_box.size) > 2 * scene.unit
-        ]
+        least = min((min(it.rough_box.size) for it in pictures if it.kind != "icon"), default=math.inf)
+        return [
+            it
+            for it in pictures
+            if min(it.rough_box.size) > _SAME_SIZE * max(least, 3 * scene.unit) or it.kind != "icon"
+        ] or [node for node in pictures if min(node.rough_box.size) > 2 * scene.unit]
     if kind == "icon":
         return _icons(scene, nodes, query)
     if query.at and noun in ("element", "control"):
@@ -215,6 +222,9 @@ def _title(scene: Scene, texts: Sequence[Text]) -> list[Text]:
     own = wording(scene, texts)
     is_wide = scene.frame.width > scene.frame.height
     inner = tallest([text for text in own if not (is_wide and _is_in_frame(scene, text))])
+    headers = [] if is_wide or len(inner) < 2 else bars(scene, "header")
+    if named := [text for text in own if any(bar.label is text for bar in headers) and not control_of(text)]:
+        return named  # on a phone, several headings of one size head sections, and the bar has the title
     is_large = inner and inner[0].rough_box.height > _SMALLEST_TITLE * scene.unit
     return (inner if is_large else tallest(own))[:1]
 
@@ -436,7 +446,7 @@ def _logo(scene: Scene, drawings: list[Node]) -> list[Node]:
                 return [group("control", [mark, name])]
     first = min(names, key=remoteness, default=None)
     is_first = first and frame.width > frame.height and (not mark or remoteness(first) < remoteness(mark))
-    is_over_mark = bool(first and mark and first.rough_box.bottom < mark.rough_box.top)
+    is_over_mark = bool(first and mark and middle(first.rough_box, 1) < mark.rough_box.top)
     is_first = is_first or (is_over_mark and frame.width > frame.height)
     if first and is_first and (is_over_mark or _is_in_frame(scene, first)) and not control_of(first):
         return [first]

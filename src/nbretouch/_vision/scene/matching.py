@@ -19,7 +19,7 @@ _SHORTEST_MISREAD = 4  # letters; shorter words that differ by one are different
 _LETTERS_PER_SLIP = 10
 _MOST_UNSAID = 3  # words of a heading that a description of it may leave out
 _SAME_PLACE = 0.7  # the share of a box that another holds
-_NEAR_ENOUGH = 0.65  # the likeness below which a hint is no help
+_NEAR_ENOUGH = 0.7  # the likeness below which a hint is no help
 
 
 Placed = TypeVar("Placed")

@@ -35,6 +35,8 @@ def _meter(scene: Scene, fill: Box) -> Node | None:
     )
     if is_worded or is_edge or fill.top < 4 or (distance(along, colour) < _FLAT).mean() < 0.8:
         return None
+    if distance(median_colour(pixels[fill.top - 3, fill.left : fill.right]), colour) < _VIVID:
+        return None  # a streak in a photograph
     thickness = int((saturation(pixels[fill.top : fill.bottom, fill.left + fill.width // 4]) > _VIVID).sum())
     band, ground = pixels[fill.top : fill.bottom, fill.right :], pixels[fill.top - 4, fill.right :]
     is_track = (distance(band, ground) > _OFF_GROUND).max(axis=0, initial=False)

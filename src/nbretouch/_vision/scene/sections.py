@@ -61,6 +61,12 @@ def section_of(scene: Scene, heading: Text) -> Node | None:
     peers = [each for each in peers if not each.clipped(box).area]
     beside = [each.left for each in peers if gap(each, box, 1) < 0 and each.left > box.right]
     below = [each.top for each in peers if each.top > box.bottom and gap(each, box, 0) < 0]
+    if holder.kind == "bar":  # in a sidebar, a rule ends it too
+        below += [
+            it.rough_box.bottom + 2
+            for it in holder.children
+            if it.kind == "rule" and it.rough_box.top > box.bottom + box.height
+        ]
     if holder.kind != "page" and not peers:
         return None  # the card itself is the section
     outer = holder.rough_box

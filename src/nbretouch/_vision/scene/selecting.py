@@ -30,16 +30,10 @@ from .scene import CONTRIBUTORS, Scene, contributor
 from .stacks import bands_of, gap, row_of, stack_of
 from .symbols import button_around, shaped_like
 
-_DRAWN = (
-    "control",
-    "panel",
-    "post",
-    "bar",
-    "row",
-    "image",
-    "title",
-)  # on a page, no thing in a photograph goes by these nouns
+# On a page, no thing in a photograph goes by the nouns of these kinds.
+_DRAWN = ("control", "panel", "post", "bar", "row", "image", "icon", "title")
 _NO_VALUES = "card|button|row|icon|tab|badge"  # even where a column has that heading
+_SORTED = ("row", "panel", "title")  # "the meal rows" are several, and not the one that says "Meals"
 _MOST_LISTED = 6
 _LOOSE_BOX = 10  # pixels of margin that a box drawn around something may have
 _NEUTRAL, _PALE = 16, 60  # levels of colour, and below a white ground
@@ -103,7 +97,8 @@ class Search:
             tries = tries[: len(visible)]
         elif not any(query.kind in _DRAWN for query in visible) or self._is_a_photograph:
             tries += [(query, False) for query in target.readings if query.kind == "object"]
-        has_bare_noun = any(not (query.text or query.colour) or query.kind == "title" for query in visible)
+        nouns = [query for query in visible if query.kind != "post"]
+        has_bare_noun = any(not (query.text or query.colour) or query.kind == "title" for query in nouns)
         for query, is_misread in tries:
             found = self._fitting(query, is_misread)
             if has_bare_noun and query.text and not query.noun and not query.anchor:
@@ -116,6 +111,8 @@ class Search:
                 and (query.text or "").islower()
             ):
                 continue  # "the last pricing card" is one of several, and not the one that says "Pricing"
+            if len(found) == 1 and query.every and query.kind in _SORTED and (query.text or "").islower():
+                found = [each for each in found if not (is_misread or each.rank.is_among_words)]
             if found := self._placed(found, query):
                 return found
         return self._the_only_one(visible)
@@ -272,6 +269,9 @@ class Search:
             found = [each for each in found if each.text and not control_of(each.text)] or found
         elif query.kind == "control" and len(found) > 1:
             found = [each for each in found if isinstance(each.node, Surface)] or found
+            found = [
+                each for each in found if each.node.kind == "control" or each.rank.is_among_words
+            ] or found
         if query.kind == "title" and not query.every:
             headings = tallest([each.text for each in found if each.text])
             found = [each for each in found if each.text in headings]
