@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 from nbretouch import InvalidRequestError, find
+from nbretouch._core.trace import Move, Rearrangement
+from nbretouch._editor.bystanders import check_bystanders
+from nbretouch._vision.scene.scene import Scene
 from nbretouch._vision.text import in_rows
 
 from support.mockup_pages import changed_box
@@ -158,3 +161,44 @@ def test_a_blurred_avatar_stays_round(draw):
     changed = difference(edit(source, "blur the avatar"), source) > 8
     assert changed[30:58, 30:58].mean() > 0.5
     assert not np.any(changed[20:23, 20:23])
+
+
+def alerts(*names):
+    fills = {"saved": "#16a34a", "paused": "#dde1e6", "failed": "#4b5563", "late": "#dc2626"}
+    strip = "<div style='background:%s; color:%s; padding:12px; margin-bottom:10px'>"
+    strip += "The job is %s, as of today</div>"
+    return "".join(strip % (fills[name], "#111" if name == "paused" else "#fff", name) for name in names)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "gone"), [("light grey", "paused"), ("dark grey", "failed"), ("last", "late")]
+)
+def test_an_alert_is_chosen_by_its_colour_or_place(draw, phrase, gone):
+    names = ["saved", "paused", "failed", "late"]
+    source, truth = (draw(alerts(*each), 520, 280, 1) for each in (names, [it for it in names if it != gone]))
+    assert (difference(edit(source, f"remove the {phrase} alert"), truth) > 60).mean() < 0.001
+
+
+def test_two_things_of_one_colour_are_ambiguous(draw):
+    with pytest.raises(InvalidRequestError, match="fits 2 places"):
+        edit(draw(alerts("saved", "paused", "failed"), 520, 280, 1), "remove the grey alert")
+
+
+def test_a_bulleted_list_is_not_the_menu(draw):
+    def page(*items):
+        menu = "".join(f"<a style='margin-right:40px'>{name}</a>" for name in ("Home", "About", "Jobs"))
+        return f"{menu}<ul style='margin-top:60px; line-height:26px'><li>{'<li>'.join(items)}</ul>"
+
+    source, truth = (draw(page("Flour", "Water", "Salt", *more), 360, 260, 1) for more in (["Yeast"], []))
+    assert difference(edit(source, "remove the last bullet point"), truth).max() < 30
+
+
+def test_a_change_of_layout_may_not_run_over_other_words(draw):
+    source = np.asarray(draw("<p>Moved along<p style='margin-top:40px'>Left behind", 300, 160, 1))
+    scene, after = Scene(source), source.copy()
+    moved, bystander = (text.rough_box for text in scene.root.texts)
+    trace = [Rearrangement((Move.onto(moved, moved.moved(0, 5)),))]
+    check_bystanders(scene, after, trace)
+    after[bystander.slices] = 255
+    with pytest.raises(InvalidRequestError, match="cover other text"):
+        check_bystanders(scene, after, trace)

@@ -225,6 +225,8 @@ def _aimed_at_field(page: Page, step: Step) -> Step:
     """A field goes with its label, and to change the e-mail is to change what is in that field."""
     name, target = step.operation.name, step.target
     is_field = any(is_noun(FIELDS, query.noun) for query in target.readings)
+    if name == "type" and not is_field and _found(page, labelled := _as_kind(target, "control", "field")):
+        return replace(step, target=labelled)
     if name == "replace" and "renames" not in step.slots and (is_field or _is_described(target)):
         worded = (query for query in target.readings if query.text and query.kind in ("any", "control"))
         value = Target(target.phrase, tuple(replace(query, part="value") for query in worded))

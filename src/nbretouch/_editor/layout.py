@@ -215,10 +215,11 @@ def _beyond(holder: Node, box: Box, axis: int, sign: int) -> list[Node]:
 
 def _is_fixed(node: Node, holder: Node) -> bool:
     """A bar at the foot of a screen stays there."""
+    is_docked = node.kind == "bar" and node.rough_box.bottom == holder.rough_box.bottom  # beside a sidebar
     return (
         node.kind in ("bar", "page")
         and holder.kind == "page"
-        and node.rough_box.width > 0.9 * holder.rough_box.width
+        and node.rough_box.width > (0.6 if is_docked else 0.9) * holder.rough_box.width
         and node.rough_box.top > 0.7 * holder.rough_box.bottom
     )
 
@@ -235,7 +236,8 @@ def _room(page: Page, holder: Node, box: Box, sign: int) -> int:
 
 def _scrolled(page: Page, holder: Node, box: Box) -> Box | None:
     """The part of a screen in which a list scrolls; None in a card, which grows instead."""
-    if holder.kind not in ("page", "bar") and holder.box.bottom < page.frame.bottom:
+    is_docked = holder.box.right == page.frame.right and holder.box.width > page.frame.width / 2
+    if holder.kind not in ("page", "bar") and holder.box.bottom < page.frame.bottom and not is_docked:
         return None
     fixed = [node.box.top for node in holder.held if _is_fixed(node, holder) and node.box.top >= box.top]
     return page.frame._replace(bottom=min([holder.box.bottom, *fixed]))

@@ -17,9 +17,9 @@ from nbretouch._imaging.pixels import Array, Pixels, bounds, flattened, has_alph
 from nbretouch._imaging.shades import backdrop, peak, rounded
 from nbretouch._vision.query.targets import Query, Target
 from nbretouch._vision.scene.ground import fill_in
-from nbretouch._vision.scene.kinds import texts_inside
 from nbretouch._vision.scene.matching import Match
 from nbretouch._vision.scene.nodes import Node, Text
+from nbretouch._vision.scene.passages import texts_inside
 from nbretouch._vision.scene.scene import CONTRIBUTORS, Scene
 from nbretouch._vision.scene.selecting import Search, Selected
 from nbretouch._vision.text import Line, read_text
@@ -153,7 +153,8 @@ class Page:
         if isinstance(place, Match):
             return [self.search().named(self.scene.text_at(place), query)]
         node = self.search().node_at(place) or self.search().all_at(place)
-        return [Selected(node.label if query.part == "label" and node.label else node, query, node.label)]
+        is_label = query.part == "label" and (node.kind == "control" or len(node.texts) == 1)
+        return [Selected(node.label if is_label and node.label else node, query, node.label)]
 
     def name(self, nodes: Sequence[Node]) -> str:
         """For a summary, which must not quote the picture."""

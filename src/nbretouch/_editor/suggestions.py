@@ -2,8 +2,9 @@
 
 from nbretouch._imaging.colours import parse_colour, resembles, rgb_of
 from nbretouch._imaging.pixels import Pixels
+from nbretouch._vision.scene.drawings import is_badge
 from nbretouch._vision.scene.holders import button_of
-from nbretouch._vision.scene.kinds import is_badge, sensitive_boxes
+from nbretouch._vision.scene.kinds import sensitive_boxes
 from nbretouch._vision.scene.matching import closest, find_matches
 from nbretouch._vision.scene.nodes import Surface, Text
 from nbretouch._vision.scene.scene import Scene

@@ -10,10 +10,10 @@ import numpy as np
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.shades import distance
 from nbretouch._vision.query.targets import THIS, Query, Target
+from nbretouch._vision.scene.drawings import is_badge
 from nbretouch._vision.scene.fields import field_of, is_field, with_label
 from nbretouch._vision.scene.holders import button_of, control_of, stands_out
 from nbretouch._vision.scene.items import item_of
-from nbretouch._vision.scene.kinds import is_badge
 from nbretouch._vision.scene.nodes import Node, Surface, Text
 from nbretouch._vision.scene.stacks import bands_of, row_of, stack_of
 

@@ -9,8 +9,8 @@ from nbretouch._core.geometry import Box
 from nbretouch._imaging.colours import Colour, Rgb, legible_on, rgb_of
 from nbretouch._imaging.shades import distance, saturation
 from nbretouch._vision.query.targets import Query
+from nbretouch._vision.scene.drawings import is_badge
 from nbretouch._vision.scene.holders import is_card
-from nbretouch._vision.scene.kinds import is_badge
 from nbretouch._vision.scene.nodes import Node, Surface
 from nbretouch._vision.scene.outline import cover
 from nbretouch._vision.scene.stacks import Stack, middle

@@ -19,6 +19,7 @@ from ..layout import cross_alignment, opened_up
 from ..page import Page
 from ..painting.layers import render
 from ..refusal import refusal
+from ..typesetting.fonts import families, nearest_face
 from ..typesetting.writing import able_to_write, setting_of, write
 from .arrange import one, place_beside
 
@@ -95,6 +96,8 @@ def fill_in_field(page: Page, step: Step) -> str:
     setting = setting_of(page, model.match.parts[0], model.ink)
     style = able_to_write(page, step.text, setting.style)
     if old is None:
+        faces = families().get(style.face.family, [style.face])
+        style = able_to_write(page, step.text, replace(style, face=nearest_face(faces, 400, False)))
         line = min(box.height, _TALLEST_LINE * style.size)
         setting = replace(
             setting, x=box.left + 0.8 * style.size, baseline=round(box.top + line / 2 + 0.36 * style.size)

@@ -11,7 +11,8 @@ from nbretouch._core.geometry import Box
 from nbretouch._core.trace import Move
 from nbretouch._imaging.shades import median_colour
 from nbretouch._vision.query.targets import Target
-from nbretouch._vision.scene.columns import Column, Table
+from nbretouch._vision.scene.columns import Column, Table, columns_named
+from nbretouch._vision.scene.nodes import Text
 
 from ..language.clauses import Step
 from ..page import Page
@@ -44,14 +45,16 @@ def swap(page: Page, step: Step) -> str:
 
 
 def move(page: Page, step: Step) -> str:
-    anchors = [node for node in page.find(step.other) if isinstance(node, Column)] if step.other else []
+    others = page.find(step.other) if step.other else []
+    anchors = [node for node in others if isinstance(node, Column)]
+    anchors += columns_named(page.scene, [node for node in others if isinstance(node, Text)])
     moved = _columns(page, step.target)
     table = moved[0].table
     rest = [column for column in table.columns if column not in moved]
     way = step.slots.get("corner") or side_of(step.slots.get("relation", ""))
     if anchors and anchors[0] in rest and way in ("left", "right", "near"):
         index = rest.index(anchors[0]) + (way != "left")
-    elif not anchors and way in ("left", "first", "start", "front", "beginning", "right", "last", "end"):
+    elif not others and way in ("left", "first", "start", "front", "beginning", "right", "last", "end"):
         index = len(rest) if way in ("right", "last", "end") else 0
     else:
         raise refusal("A column can go before or after another, or to the start or the end.")

@@ -11,8 +11,8 @@ from nbretouch._imaging.shades import chroma, distance, luma, median_colour, mix
 from nbretouch._vision.query.targets import Query, Target
 from nbretouch._vision.scene.ground import fill_in
 from nbretouch._vision.scene.ink import without_noise
-from nbretouch._vision.scene.kinds import texts_inside
 from nbretouch._vision.scene.nodes import Node, Surface, Text
+from nbretouch._vision.scene.passages import texts_inside
 
 from ..language.clauses import Step
 from ..page import Page

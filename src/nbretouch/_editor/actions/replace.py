@@ -9,9 +9,9 @@ from nbretouch._imaging.shades import chroma, distance
 from nbretouch._vision.query.targets import Query, Target
 from nbretouch._vision.scene.holders import button_of
 from nbretouch._vision.scene.ink import Ink
-from nbretouch._vision.scene.kinds import texts_inside
 from nbretouch._vision.scene.matching import Match, Words
 from nbretouch._vision.scene.nodes import Surface, Text
+from nbretouch._vision.scene.passages import texts_inside
 from nbretouch._vision.scene.selecting import Selected
 from nbretouch._vision.scene.stacks import gap
 from nbretouch._vision.text import Line

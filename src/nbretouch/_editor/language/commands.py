@@ -21,7 +21,7 @@ Rewrites = dict[str, str]
 
 _MOODS: Rewrites = {
     "(?!<verb> )<a> (?:<must> be|were|was) (?P<b><value>)": "change {a} to {b}",
-    "(?!<verb> )<a> (?:<must>|were|was) <b>": "make {a} {b}",
+    r"(?!<verb> |(?-i:[a-z]+) the )<a> (?:<must>|were|was) <b>": "make {a} {b}",
     "(?:an?|another) <a>": "add {0} | use {0}",
     "(?:the |\ue000).*(?<!\ue001)": "make {0}",
     **{f"{gerund} <a>": f"{verb} {{a}}" for gerund, verb in GERUNDS.items()},

@@ -52,6 +52,11 @@ _MEANS = {
     r"\bmake (?!both)<a> and <b> the same (width|height|size)<end>": r"make \2 the same \3 as \1",
     r"\b(?:put|move|place) <a> (?:on|to) the left and <b> (?:on|to) the"
     r" right<end>": r"move \1 to the left of \2",
+    r"(\b(?:remove|delete) [^,;]+?),? and (?:move|pull|shift) the(?:"
+    r" \w+){1,3} up<end>": r"\1 closing the gap",
+    r"(button|badge|card) (<colour>),? (?:just )?like the (?:others|rest|other \w+)<end>": (
+        r"\1 the same colour as the first \2 \1"
+    ),
     r"\b(?:find|search) and replace ": "replace all ",
     # And these are two.
     r",? with (?:an? )?(<colour>) (text|label|border)<end>": r" and make its \2 \1",

@@ -17,6 +17,8 @@ METERS = "(?:progress|loading|completion|seek|volume) (?:bar|indicator|meter)|sl
 SETS = "(?:product|pricing|plan|feature|stats?|statistics?|kpi|metric|summary|info|team)"
 SETS += " (?:card|tile|box)"
 SHAPES = "square|circle|rectangle|shape|blob"
+ITEM_TITLES = "(?:product|podcast|post|song|plan|episode|article|row|result) (?:titles|names)"
+ALERTS = "alert|notice|toast"
 HEROES = "hero(?: (?:banner|section|area|block|header|band|unit))?|jumbotron|masthead"
 POSTS = "post|comment|review|message|e-?mail|notification|testimonial|article|transaction|order|task"
 BANNERS = "(?:(?:ad|advert|advertising|promo|cookie) )?banner|ad|advert|advertisement"
@@ -34,9 +36,8 @@ NOUNS = {
     "bar": f"{TOP_BARS}|{BOTTOM_BARS}|{SIDEBARS}|nav(?:igation)?(?: ?bar| menu)?|menu"
     f"|{METERS}|(?:status )?bar|{HEROES}|{BANNERS}|{PAGERS}|breadcrumb(?: trail)?",
     "post": POSTS,
-    "panel": f"{SETS}|card|panel|section|tile|box|container|widget|dialog|modal|popup|banner|alert"
-    "|notice|toast"
-    "|cell|table|list|chart|block|form|plan|tier|promo|product|area",
+    "panel": f"{SETS}|card|panel|section|tile|box|container|widget|dialog|modal|popup|banner"
+    f"|{ALERTS}|cell|table|list|chart|block|form|plan|tier|promo|product|area",
     "icon": "social(?: media| network)? (?:icon|button|link)|floating (?:action )?button|fab|"
     "(?:notification )?dot|icon|logo|avatar"
     "|(?:profile|user) (?:pic|picture|photo|image)|symbol|arrow|chevron|checkbox|radio button"
@@ -49,7 +50,7 @@ NOUNS = {
     "text": "text|word|phrase|string|number|value|figure|amount|price|total|count|percentage"
     "|(?:user )?name|date|year|time|clock|link|e-?mail(?: address)?|subtitle|subheading"
     "|caption|sentence|line|paragraph|placeholder"
-    "|(?:[xy][ -]?)?axis label|(?:column|table) (?:header|heading)|legend title",
+    "|(?:[xy][ -]?)?axis label|(?:column|table) (?:header|heading)|legend title|field label",
     "any": f"label|header|element|{ITEMS}|logo|message|control",
 }
 RELATIONS = {
@@ -104,7 +105,8 @@ ALIASES = {
     "brand|(?:brand|company|site|app|shop|store) (?:name|logo)|wordmark|logotype": ("the logo",),
     "(?:user|profile|account|person)(?:['’]s)? ?name": ("the user name",),
     "button (?:labels|texts)": ("the text of all buttons",),
-    "(?:product|podcast|post|song|plan|episode|article|row|result) (?:titles|names)": ("the item titles",),
+    ITEM_TITLES: ("the item titles",),
+    "(?:form|input) labels": ("the field labels",),
     "legend (?:box|key)": ("the legend",),
     "(?:android|system|phone)(?:['’]s)? (?:nav(?:igation)? ?)?(?:bar|buttons)": ("the bar at the bottom",),
     "(?:bottom|lower) (?:menu|toolbar|tabs)": ("the bottom bar",),
@@ -121,7 +123,9 @@ COUNTED = {
 IDLE_WORDS = (
     "annoying|ugly|whole|entire|current|existing|old|actual|main|extra|unused|info|stat|stats|summary"
 )
-IDLE_WORDS += "|kpi|metric|pricing|status|dark|light|italic|faint|round|circular|user|empty|stray|little"
+IDLE_WORDS += (
+    "|kpi|metric|pricing|status|intro|introductory|italic|faint|round|circular|user|empty|stray|little"
+)
 # What an icon is called, for the shapes that are known. The second names need "icon" or "button" after them.
 SYMBOLS = {
     "plus": ("plus|\\+", "add|new"),

@@ -11,6 +11,7 @@ from .nouns import (
     COUNTED,
     DATA,
     IDLE_WORDS,
+    ITEM_TITLES,
     KNOWN_WORDS,
     LANDMARKS,
     NOUNS,
@@ -35,7 +36,7 @@ _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", 
 _COUNTS = ["two", "three", "four", "five", "six"]
 _SIDE = "(?:top|upper|bottom|lower)(?:[ -](?:left|right))?|left|right|middle"
 _CHOOSING = "|".join(["both|every|each|last", _SIDE, *_ORDINALS, *_COUNTS])
-_SORTED = f"(?-i:(?:{SETS})e?s|card (?:title|heading|header)s?)"
+_SORTED = f"(?-i:(?:{SETS})e?s|card (?:title|heading|header)s?|{ITEM_TITLES})"
 _OF_ANYTHING = (*PARTS, "color", "colour")
 _SAYS = "(?:labell?ed|called|named|titled|saying|reading|with(?: the (?:text|label|title))?"
 _SAYS += "|about|mentioning|containing|(?:start|beginn)ing with|that (?:mentions|starts with)"
@@ -365,7 +366,9 @@ def _described(words: str | None, reading: Query, quotations: Quotations) -> lis
         text and text.islower() and (reading.kind == "panel" or reading.noun == "count")
     ):  # "the notification card" says "Notifications"
         readings.append(replace(reading, text=f"{text}s"))
-    if colour := parse_colour(words):
+    if words in ("dark", "light"):  # too vague to choose by, and harmless if there is only one
+        readings += [] if reading.every else [reading]
+    elif colour := parse_colour(words):
         readings.append(replace(reading, colour=colour))
     for gap in re.finditer(" ", words):
         colour, text = parse_colour(words[: gap.start()]), quotations.text_of(words[gap.end() :])

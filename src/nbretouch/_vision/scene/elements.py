@@ -9,8 +9,9 @@ from nbretouch._imaging.pixels import Array, Pixels
 
 from ..query.phrases import parse_phrase
 from ..query.targets import Target
+from .drawings import is_badge
 from .holders import button_of
-from .kinds import is_badge, sensitive_boxes
+from .kinds import sensitive_boxes
 from .matching import find_matches
 from .nodes import Node, Text, in_order
 from .scene import Scene, contributor

@@ -22,6 +22,7 @@ _FOOT = 0.75  # of the picture's height
 _SHORTEST_SIDEBAR = 0.6
 _WIDEST_SIDEBAR = 0.3  # of the picture
 _FEWEST_ENTRIES = 5  # in a sidebar that has no fill of its own
+_TALLEST_HEADER = 7  # units
 _TINT = 15  # levels from its ground
 _EDGE = 0.15  # the share of the picture's height in which a header or a footer lies
 _CRUMBS = r"(?:/ ?)?[A-Z][\w ]{2,25}(?: ?[/>›»] ?[A-Z][\w -]{1,30})+"
@@ -220,3 +221,17 @@ def _pagers(scene: Scene) -> list[Node]:
         parts = [each for each in level if gap(each.rough_box, reach, 0) < 0]
         found += [group("row", parts, around(parts).grown(3))] if parts else []
     return found
+
+
+def is_in_frame(scene: Scene, text: Node) -> bool:
+    frames = scene.measured(frames_of)
+    return any(each.rough_box.clipped(text.rough_box).area for each in frames)
+
+
+def frames_of(scene: Scene) -> list[Node]:
+    """A header that is tall enough for a page's own title is none."""
+    headers = [bar for bar in bars(scene, "header") if isinstance(bar, Surface)]
+    return [
+        *bars(scene, "sidebar"),
+        *(bar for bar in headers if bar.rough_box.height < _TALLEST_HEADER * scene.unit),
+    ]

@@ -85,7 +85,8 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
     named = named_by(scene, text, query)
     if query.kind == "panel" and named and named.rough_box.area > _LARGE * scene.frame.area:
         is_its_title = text.rough_box.top - named.texts[0].rough_box.top < text.rough_box.height
-        return named if is_its_title else section_of(scene, text) or named
+        is_on_it = text.parent is named or noun not in ("card", "plan", "tier", "product", "tile", "box")
+        return named if is_its_title else section_of(scene, text) or (named if is_on_it else None)
     return named
 
 

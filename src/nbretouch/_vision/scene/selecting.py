@@ -21,13 +21,14 @@ from .figures import FIGURES, cards_of
 from .glued import glued_matches
 from .holders import control_of, is_noun, named_by, whole_lines
 from .items import chosen_among
-from .kinds import of_kind, tallest
+from .kinds import of_kind
 from .matching import Match, Rank, Words, described_matches, find_matches, in_reading_order, near_matches
 from .naming import thing_named
 from .nodes import Node, Surface, Text
+from .passages import tallest
 from .places import distance_along, holds_most, is_in_reach, is_towards, lies, overlap, rank_by
 from .scene import CONTRIBUTORS, Scene, contributor
-from .stacks import bands_of, gap, row_of, stack_of
+from .stacks import bands_of, gap, is_same, row_of, stack_of
 from .symbols import button_around, shaped_like
 
 # On a page, no thing in a photograph goes by the nouns of these kinds.
@@ -217,7 +218,9 @@ class Search:
     def _in_colour(self, found: list[Selected], query: Query, named: Colour) -> list[Selected]:
         """A blue fill comes before a blue border. "The pink header" may be the head of a card."""
         if filled := [it for it in found if _has_colour(it.node, named, "fill")]:
-            return filled
+            sign = {"light": 1, "pale": 1, "dark": -1}.get(named.name.split()[0], 0)
+            shades = ((it, it.node.colour) for it in filled)
+            return [it for it, own in shades if own is not None and sign * (luma(own) - 128) > 0] or filled
         if query.kind in ("bar", "panel") and not query.text:
             nodes = (
                 it for it in self.scene.root.walk(with_marks=False) if it.kind in ("card", "row", "page")
@@ -259,6 +262,9 @@ class Search:
         """A heading or a sentence may have the words of a button too."""
         if query.kind == "control":
             found = [each for each in found if isinstance(each.node, Surface) or not each.rank.is_among_words]
+        if query.kind == "panel" and not query.every:  # a card is called by its title, if any has those words
+            titled = [it for it in found if it.text and it.node.texts and is_same(it.node.texts[0], it.text)]
+            found = titled or found
         if query.noun in FIGURE_NOUNS:  # "Invoice #12" says more surely than a title over some figure
             adjoining = [each for each in found if each.text and _adjoins(each.node, each.text)]
             found = adjoining or found
@@ -431,7 +437,8 @@ def _outstanding(found: list[Selected]) -> list[Selected]:
     largest = max(found, key=lambda each: each.node.rough_box.area)
     box, others = largest.node.rough_box, [each.node.rough_box for each in found if each is not largest]
     if query.kind == "panel":
-        others = [each.node.rough_box for each in found if each is not largest and len(each.node.texts) > 1]
+        rivals = (it.node for it in found if len(it.node.texts) > 1 or it.node.rough_box.area > box.area / 2)
+        others = [node.rough_box for node in rivals if node is not largest.node]
         return [largest] if all(holds_most(box, each) for each in others) else found
     return [largest] if all(box.height > _OUTSTANDING * each.height for each in others) else found
 

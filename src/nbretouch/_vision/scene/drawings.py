@@ -1,0 +1,179 @@
+"""Small things that a noun means by itself: icons, avatars, logos, badges and dots."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nbretouch._core.geometry import Box
+from nbretouch._imaging.masks import extent
+from nbretouch._imaging.shades import distance, median_colour, saturation
+
+from ..query.nouns import SHAPES
+from ..query.targets import Query
+from .holders import control_of, is_drawing, is_noun
+from .landmarks import frames_of, is_in_frame, status_bar
+from .marks import Icon
+from .nodes import Node, Surface, group
+from .scene import Scene
+from .stacks import bands_of, gap, middle
+from .values import name_beside
+
+_TALLEST_BADGE, _BADGE_PADDING = 1.85, 4  # font sizes
+_MOST_WORDS = 5  # on a button; more make a notice
+_VIVID = 60
+_ROUND = 0.92  # the share of its box that a rounded shape fills at most
+_LARGEST_DOT = 1.5  # units
+_SMALLEST_FLOATING = 2.2  # units
+_TALLEST_SQUARE, _WIDEST_SQUARE = 0.85, 1.18
+_SMALLEST_AVATAR, _LARGEST_AVATAR = 1.4, 12  # units
+_LOWEST_LOGO = 0.15  # of the picture
+_RIGHTMOST_LOGO = 0.6
+_SMALLEST_LOGO = 1.2  # units
+_TWO_TONE = 0.55  # the share of a symbol that its two main colours make up
+
+
+def icons_of_kind(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
+    noun, unit = query.noun, scene.unit
+    if noun.startswith(("floating", "fab")):
+        return floating_button(scene, nodes)
+    if noun.endswith("dot"):
+        return [
+            node
+            for node in nodes
+            if is_badge(node) and not node.label and node.rough_box.height < _LARGEST_DOT * unit
+        ] + dots_on_icons(scene, nodes)
+    if is_noun(SHAPES, noun):
+        return [node for node in nodes if node.kind in ("icon", "card", "control", "bar") and not node.texts]
+    status = status_bar(scene)
+    drawings = [
+        node for node in nodes if is_drawing(scene, node) and node.parent and node.parent.kind != "icon"
+    ]
+    drawings = [node for node in drawings if query.at or node.parent not in status]
+    if noun.startswith("social"):
+        return _lowest_run(
+            [it for it in drawings if it.rough_box.height > unit and not is_in_frame(scene, it)], unit
+        )
+    if noun.startswith(("avatar", "profile")):
+        square = [
+            node
+            for node in drawings
+            if _TALLEST_SQUARE < node.rough_box.width / node.rough_box.height < _WIDEST_SQUARE
+            and _SMALLEST_AVATAR * unit < node.rough_box.height < _LARGEST_AVATAR * unit
+        ]
+        logos = [part for logo in _logo(scene, drawings) if logo.held for part in logo.held]
+        square = [node for node in square if node.parent not in square]
+        faces = [
+            it
+            for it in square
+            if _is_varied(scene, it.rough_box) or (it not in logos and name_beside(scene, it))
+        ]
+        return faces or [node for node in square if node not in logos and isinstance(node, Surface)]
+    if noun == "logo" and not query.at:
+        logos = _logo(scene, drawings)
+        if not query.is_placed and query.pick is None:
+            return logos
+        reach = [logo.rough_box for logo in logos]
+        drawings = [
+            *logos,
+            *(it for it in drawings if not any(it.rough_box.clipped(box).area for box in reach)),
+        ]
+    return [
+        node
+        for node in drawings
+        if node.kind == "icon" or noun == "logo" or max(node.rough_box.size) < 6 * unit
+    ]
+
+
+def is_badge(node: Node) -> bool:
+    if not isinstance(node, Surface) or node.parent in status_bar(node.scene):
+        return False
+    if node.label:
+        box, size = node.rough_box, node.label.font_size
+        is_snug = box.width < Box.around(text.rough_box for text in node.texts).width + _BADGE_PADDING * size
+        return node.kind == "control" and box.height < _TALLEST_BADGE * size and is_snug
+    is_disc = (
+        node.kind == "icon"
+        and node.block.solid.mean() < _ROUND
+        and node.rough_box.width < 2 * node.rough_box.height
+    )
+    ground = next((each.colour for each in node.ancestors() if each.kind != "icon"), None)
+    if not is_disc or ground is None or distance(node.colour, ground) < _VIVID:
+        return False
+    return bool(saturation(node.colour) > _VIVID) and not _is_varied(node.scene, node.rough_box)
+
+
+def dots_on_icons(scene: Scene, nodes: list[Node]) -> list[Node]:
+    """A small vivid disc at the top right of a plain icon, which was measured as one with it."""
+    dots = []
+    for icon in (node for node in nodes if isinstance(node, Icon) and not node.held):
+        box, crop = icon.box, scene.pixels[icon.box.slices]
+        vivid = saturation(crop) > 2 * _VIVID
+        dot = extent(vivid) if vivid.any() else box
+        is_disc = abs(dot.width - dot.height) <= 2 and vivid.sum() > 0.65 * dot.area and dot.width > 3
+        if is_disc and dot.width < 0.6 * box.width and dot.top < 3 and dot.right > box.width - 3:
+            dots.append(
+                Node("icon", dot.moved(box.left, box.top).grown(1), colour=median_colour(crop[vivid]))
+            )
+            dots[-1].parent = icon
+    return dots
+
+
+def floating_button(scene: Scene, nodes: list[Node]) -> Sequence[Node]:
+    """Large, round, plain and in the lower part of the picture."""
+    discs = [
+        node
+        for node in nodes
+        if isinstance(node, Surface)
+        and node.kind in ("icon", "control")
+        and node.rough_box.height > _SMALLEST_FLOATING * scene.unit
+        and abs(node.rough_box.width / node.rough_box.height - 1) < 0.1
+        and node.is_flat
+    ]
+    return sorted(discs, key=lambda node: -node.rough_box.right - node.rough_box.bottom)[:1]
+
+
+def _lowest_run(icons: list[Node], unit: int) -> list[Node]:
+    """Three or more of one size, close together in a line."""
+    runs = [run for line in bands_of(icons, 1) for run in bands_of(line, 0, 3 * unit) if len(run) > 2]
+    heights = ([each.rough_box.height for each in run] for run in runs)
+    return [[], *(run for run, own in zip(runs, heights, strict=True) if max(own) < 1.4 * min(own))][-1]
+
+
+def _logo(scene: Scene, drawings: list[Node]) -> list[Node]:
+    """The mark near the top left with the name beside it, or either alone."""
+    unit, frame = scene.unit, scene.frame
+    lowest = _LOWEST_LOGO * (1 if scene.measured(frames_of) else 2)  # a login page has it over its form
+
+    def is_high(node: Node) -> bool:
+        box = node.rough_box
+        return box.top < lowest * frame.height + unit and box.left < _RIGHTMOST_LOGO * frame.width
+
+    def remoteness(node: Node) -> int:
+        return node.rough_box.left + 2 * node.rough_box.top - 2 * node.rough_box.height
+
+    marks = [node for node in drawings if is_high(node) and node.rough_box.height > _SMALLEST_LOGO * unit]
+    mark = min(marks, key=remoteness, default=None)
+    names = [text for text in scene.root.texts if is_high(text) and text.parent not in status_bar(scene)]
+    names = [text for text in names if len(text.text) > 2 and len(text.text.split()) < _MOST_WORDS]
+    if mark:
+        box = mark.rough_box
+        for name in names:
+            is_beside = (
+                0 <= name.rough_box.left - box.right + 3 < 1.5 * unit and gap(name.rough_box, box, 1) < 0
+            )
+            if is_beside and name.parent is mark.parent:
+                return [group("control", [mark, name])]
+    first = min(names, key=remoteness, default=None)
+    is_first = first and frame.width > frame.height and (not mark or remoteness(first) < remoteness(mark))
+    is_over_mark = bool(first and mark and middle(first.rough_box, 1) < mark.rough_box.top)
+    is_first = is_first or (is_over_mark and frame.width > frame.height)
+    if first and is_first and (is_over_mark or is_in_frame(scene, first)) and not control_of(first):
+        return [first]
+    return [mark] if mark else []
+
+
+def _is_varied(scene: Scene, box: Box) -> bool:
+    """Whether it has many colours, as a face has and a symbol has not."""
+    colours = scene.pixels[box.grown(-box.height // 6).slices].reshape(-1, 3) // 24
+    counts = np.sort(np.unique(colours @ np.array([121, 11, 1]), return_counts=True)[1])
+    return bool(counts[-2:].sum() < _TWO_TONE * len(colours))
