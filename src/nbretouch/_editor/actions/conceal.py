@@ -104,7 +104,9 @@ def _is_any_text(page: Page, target: Target) -> bool:
     if is_chosen or target.data or target.kind == "column" or not any(it.text for it in target.readings):
         return False
     found = page.search(is_generous=True).candidates(target.drawn)
-    return not found or any(each.text and each.node.box.clipped(each.text.box).area for each in found)
+    return not found or any(
+        it.query.text and it.text and it.node.box.clipped(it.text.box).area for it in found
+    )
 
 
 def _paint_over(page: Page, boxes: Sequence[Box], paint: Callable[[Box], None]) -> None:

@@ -32,7 +32,7 @@ def rows_in(scene: Scene, noun: str, everywhere: bool) -> list[Node]:
     if not (tables and noun == "table row"):
         others = (rows for rows in lists_in(scene) if not any(rows.box.clipped(box).area for box, _ in lists))
         lists += [(rows.box, body_of(scene, rows)) for rows in others]
-        lists = [(box, rows) for box, rows in lists if _are_alike(rows, scene.unit)]
+        lists = [(box, rows) for box, rows in lists if len(rows) > 1 and _are_alike(rows, scene.unit)]
     if noun == "message row":
         lists = [(box, rows) for box, rows in lists if all(map(_is_wordy, rows))]
     sides = [bar.rough_box for bar in bars(scene, "sidebar")]
