@@ -101,3 +101,9 @@ def test_a_row_does_not_reach_into_another_column_of_the_page(draw):
     edited = edit_picture(source, ["remove the Birch row"], None).image
     assert changed_box(source, edited).left > 180
     assert "Birch" not in {word for row in words_of(edited) for word in row}
+
+
+def test_a_column_goes_before_another_that_is_named_by_its_heading(draw):
+    source = draw(table("rules", ROWS), 720, 340, 1)
+    edited = edit_picture(source, ["move the Salary column before Office"], None).image
+    assert words_of(edited) == [[name, salary, office] for name, office, salary in ROWS]

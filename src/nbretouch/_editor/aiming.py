@@ -42,6 +42,7 @@ def aimed(page: Page, step: Step) -> list[Step]:
         _aimed_at_subject,
         _aimed_at_meter,
         _with_a_fill,
+        _refusing_a_band,
         _aimed_at_part,
         _with_its_gap,
     ):
@@ -176,6 +177,13 @@ def _aimed_at_part(page: Page, step: Step) -> Step:
 
 def _named(name: str) -> Operation:
     return next(each for each in OPERATIONS if each.name == name)
+
+
+def _refusing_a_band(page: Page, step: Step) -> Step:
+    found = _found(page, step.target) if step.operation.name == "resize" else None
+    if found and found.node.kind == "page":
+        raise refusal("A band of the page cannot be resized.")
+    return step
 
 
 def _with_a_fill(page: Page, step: Step) -> Step:
@@ -364,14 +372,18 @@ def _aimed_at_figure(page: Page, step: Step) -> Step:
 
 def _aimed_at_photo(page: Page, step: Step) -> Step:
     """On a page that holds one photograph, "the photo" is that and not the page."""
-    nouns = ("photo", "image", "picture") if step.operation.name == "corners" else ("photo",)
+    is_of_an_element = step.operation.name in ("remove", "move", "duplicate", "paste")
+    nouns = (
+        ("photo", "image", "picture") if is_of_an_element or step.operation.name == "corners" else ("photo",)
+    )
     phrase = step.target.phrase.lower()
     if step.target.kind != "picture" or phrase.removeprefix("the ") not in nouns or page.region is not None:
         return step
     if is_photograph(page.scene.pixels):
         return step
     photo = Target(step.target.phrase, (Query("image"),))
-    return replace(step, target=photo) if len(page.search().candidates(photo)) == 1 else step
+    count = len(page.search().candidates(photo))
+    return replace(step, target=photo) if count == 1 or (count and is_of_an_element) else step
 
 
 def _aimed_at_chart(page: Page, step: Step) -> Step:

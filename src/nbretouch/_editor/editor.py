@@ -76,11 +76,8 @@ def _carry_out(page: Page, step: Step, is_last: bool) -> str:
     with page.as_seen() if ON_BACKDROP.get(module, step.operation.on_backdrop) else nullcontext():
         summary: str = action(page, step)
     after = page.result()
-    if (
-        module in _LAYING_OUT
-        and "shift" not in step.slots
-        and not any(each.code == "overlap" for each in page.warnings)
-    ):
+    is_put_there = step.operation.name == "move" and "relation" not in step.slots  # an overlap only warns
+    if module in _LAYING_OUT and not is_put_there:
         check_bystanders(scene, after, page.trace[traced:])
     if np.array_equal(scene.source, after) and len(page.warnings) == warnings:
         if step.target.kind == "this" and step.target.readings[0].part and page.refers_back(step.target):

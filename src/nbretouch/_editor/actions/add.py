@@ -12,9 +12,9 @@ from nbretouch._imaging.shades import distance
 from nbretouch._vision.query.targets import THIS, Query, Target
 from nbretouch._vision.scene.drawings import is_badge
 from nbretouch._vision.scene.fields import field_of, is_field, with_label
-from nbretouch._vision.scene.holders import button_of, control_of, stands_out
+from nbretouch._vision.scene.holders import button_of, control_of, is_inset, stands_out
 from nbretouch._vision.scene.items import item_of
-from nbretouch._vision.scene.nodes import Node, Surface, Text
+from nbretouch._vision.scene.nodes import Node, Surface, Text, group
 from nbretouch._vision.scene.stacks import bands_of, row_of, stack_of
 
 from ..language.clauses import Step
@@ -22,13 +22,13 @@ from ..page import Page
 from ..refusal import refusal
 from .add_controls import add_badge, add_first_button
 from .add_text import add_text
-from .arrange import one, side_of
+from .arrange import movable, one, side_of
 from .copies import how_far, insert_copy, place_for, size_for
 from .emphasis import make_outlined
 from .recolour import paint_node
 
 _NOUNS = {
-    "badge": "tag|pill|chip|sticker|ribbon|label|flag",
+    "badge": ".+ badge|tag|pill|chip|sticker|ribbon|label|flag",
     "field": ".*field|input",
     "item": ".*(?:item|entry|option)|.+ link|folder|filter|category|size|choice|step|question|task"
     "|page|(?:bullet|feature).*",
@@ -105,6 +105,11 @@ def _noun(page: Page, step: Step, relation: str) -> str:
 
 def _named_anchor(page: Page, target: Target, noun: str, relation: str) -> Node:
     """What the new thing goes beside: what was named, or the row or card that it is in."""
+    nodes = movable(page, target)
+    if len(nodes) > 1 and len(bands_of(nodes, 1)) == 1 and nodes[0].parent is nodes[-1].parent:
+        if side_of(relation) in ("above", "below"):  # "under the buttons"
+            return group("row", nodes)
+        return nodes[0 if side_of(relation) == "left" else -1]
     node = one(page, target)
     if noun == "row":
         return row_of(page.scene, node)
@@ -162,6 +167,9 @@ def _model(page: Page, anchor: Node, noun: str) -> Node | None:
 
         def fits(node: Node) -> bool:
             is_button = node.kind == "control" and node.label and button_of(node.label)
+            is_button = is_button and (
+                node is anchor or not is_inset(node)
+            )  # it has square corners on one side
             return not is_badge(node) and bool(
                 is_button if noun == "button" else is_field(node) and with_label(node).texts
             )

@@ -57,6 +57,7 @@ _MEANS = {
     r"(button|badge|card) (<colour>),? (?:just )?like the (?:others|rest|other \w+)<end>": (
         r"\1 the same colour as the first \2 \1"
     ),
+    r"\bmake <a> (?:stand out|pop)(?: more)? with (an? )": r"give \1 \2",
     r"\b(?:find|search) and replace ": "replace all ",
     # And these are two.
     r",? with (?:an? )?(<colour>) (text|label|border)<end>": r" and make its \2 \1",

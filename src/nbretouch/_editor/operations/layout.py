@@ -37,7 +37,8 @@ _NEW = (
     f"|extra|matching|similar|{_KINDS}|{{colour}}|{{quote}}))*"
 )
 _NOUN = (
-    "(?P<noun>button|badge|tag|pill|chip|sticker|ribbon|row|tab|card|(?:input |text )?field|input"
+    "(?P<noun>button|(?:notification |count |status )?badge|tag|pill|chip|sticker|ribbon|row|tab"
+    "|card|(?:input |text )?field|input"
     "|(?:(?:menu|list|nav|navigation|sidebar) )?(?:item|entry|option|link)|folder|filter|category"
     "|size|choice|step|question|task|page"
     "|line(?: of text)?|text(?: line)?|subtitle|subheading|tagline|sentence|paragraph|(?:bullet|feature)"
@@ -49,7 +50,7 @@ _CELLS = f"(?P<cells>{QUOTE}(?:(?:,| and|, and) {QUOTE})*)"
 _END = "(?:at|to|on) the (?:very )?(?P<corner>end|bottom|top|start|beginning)"
 _BY_A_SIDE = "(?:(?:just|right|directly) )?(?:before|after|above|below|under|next to|beside)"
 _WHERE = f"(?: {_END}(?: of {{whole}})?)?(?:(?: (?:to|in|on) {{within}},?(?= {_BY_A_SIDE} ))? {_PLACED})?"
-_LISTS = r"(?=the (?:\w+ )?(?:side ?bar|menu|list|nav\w*(?: bar)?|tabs|tab bar)\b)"
+_LISTS = r"(?=the (?:[\w'’]+ ){0,3}(?:side ?bar|menu|list|nav\w*(?: bar)?|tabs|tab bar)\b)"
 _LIKE_OTHERS = (
     r"(?:(?:styled |just )?like|matching|(?:to|that) match(?:es)?|(?:in |with |using )?(?:the )?same \w+ as"
     r"|in the style of) (?:it|the (?:others?|rest|existing)(?: \w+s)?)|(?:in |with )?(?:the )?same style"

@@ -100,7 +100,7 @@ ALIASES = {
     "(?:nav|navigation|menu|sidebar) (?:links|entries)": ("the menu items",),
     "table(?:['’]s)? head(?:er|ing)?s?|column (?:headers|headings|names|titles)": ("the header row",),
     "(?:dollar |money )?amounts|(?:dollar|money) (?:values|figures)|costs": ("the prices",),
-    "tag ?line|sub-?(?:head(?:line|er)?|title text)": ("the subtitle",),
+    "tag ?line|by-?line|sub-?(?:head(?:line|er)?|title text)": ("the subtitle",),
     "hero (?:title|text|heading|headline)": ("the title",),
     "brand|(?:brand|company|site|app|shop|store) (?:name|logo)|wordmark|logotype": ("the logo",),
     "(?:user|profile|account|person)(?:['’]s)? ?name": ("the user name",),

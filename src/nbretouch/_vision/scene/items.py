@@ -1,6 +1,7 @@
 """The rows of lists and tables, and the entries of menus, as someone would count them."""
 
 from collections import Counter
+from itertools import pairwise
 from statistics import median
 
 import numpy as np
@@ -13,7 +14,7 @@ from .holders import control_of, is_drawing
 from .landmarks import bars
 from .nodes import Node, Surface, Text, in_order
 from .scene import Scene
-from .stacks import Stack, around, is_same, lists_in, row_of, stack_of, with_icon
+from .stacks import Stack, around, gap, is_same, lists_in, row_of, stack_of, with_icon
 
 _ODD_HEIGHT = 0.15  # by which the head of a list differs from its rows
 _TINTED, _OTHER_INK = 15, 50
@@ -100,7 +101,9 @@ def entries(scene: Scene, noun: str, everywhere: bool) -> list[Node]:
             continue
         members = stack_of(scene, control_of(text) or with_icon(text), 0).members
         if len(members) >= _FEWEST_TABS and not table_at(scene, text.rough_box):
-            found += members
+            gaps = [gap(one.rough_box, other.rough_box, 0) for one, other in pairwise(members)]
+            is_brand = len(gaps) > 2 and gaps[0] > 2 * max(gaps[1:])
+            found += members[is_brand:]
             if not everywhere:
                 return found
     return in_order(found + listed)

@@ -30,7 +30,7 @@ _PATTERNS["clock"] = _PATTERNS["time"]
 _PATTERNS |= dict.fromkeys(("number", "figure"), r"(?<!\S)[-+$€£¥#]?\d(?:\S*[\w%])?")
 _PATTERNS["year"] = r"\b(?:19|20)\d\d\b"
 _PATTERNS["percentage"] = r"[-+]?\d[\d.,]* ?%"
-_LARGEST_PROSE = 1.7  # times the smallest font of a long line
+_LARGEST_PROSE = 1.6  # times the usual font size
 _LARGEST_LINK = 1.2  # times the usual font size
 _MOST_WORDS = 5  # on a button; more make a notice
 _VIVID = 60
@@ -95,7 +95,7 @@ def texts_of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence
         for text in (text for text in level if len(text.text) > _SHORTEST_PROSE):
             if not any(each.rough_box.clipped(text.rough_box).area for each in paragraphs):
                 paragraphs.append(whole_lines(scene, text, noun))
-        size = _LARGEST_PROSE * min((each.font_size for each in paragraphs), default=0)
+        size = _LARGEST_PROSE * median([each.font_size for each in level] or [0])
         return [each for each in paragraphs if len(each.match.parts) > 1 and each.font_size < size]
     if noun == "field label":
         fields = (node for node in scene.root.walk(with_marks=False) if is_field(node))
@@ -121,7 +121,8 @@ def _links(scene: Scene, texts: Sequence[Text], query: Query) -> list[Text]:
     """Words that are underlined, or else blue, and no heading. In a named place, any short ones."""
     short = [text for text in texts if len(text.text.split()) <= _MOST_WORDS + 1 and not control_of(text)]
     if query.is_placed:
-        return short
+        logos = icons_of_kind(scene, in_order(scene.root.walk()), Query("icon", noun="logo"))
+        return [text for text in short if not any(text in logo.texts for logo in logos)]
     plain = [it for it in short if it.font_size < _LARGEST_LINK * median(each.font_size for each in texts)]
     blue = [text for text in plain if text.colour[2] - text.colour[0] > _VIVID]
     return in_order({*blue, *(text for text in plain if text.ink.underline)})

@@ -5,6 +5,7 @@ from nbretouch._core.geometry import Box
 from .headings import is_as_strong
 from .holders import control_of
 from .nodes import Node, Surface, Text, group
+from .places import holds_most
 from .scene import Scene
 from .stacks import around, bands_of, gap, list_of, middle
 
@@ -78,7 +79,7 @@ def section_of(scene: Scene, heading: Text) -> Node | None:
         min(beside, default=outer.right + 1) - 1,
         min(below, default=outer.bottom + 1) - 1,
     )
-    things = [each for each in holder.children if _is_inside(each, area) and each.kind != "bar"]
+    things = [each for each in holder.children if holds_most(area, each.rough_box) and each.kind != "bar"]
     things = [each for each in things if each.rough_box.left >= area.left]
     bands = bands_of(things, 1, 2 * _PARTING * max(box.height, scene.unit))
     if not bands or len(bands[0]) < 2:
@@ -92,12 +93,8 @@ def _is_peer(text: Text, heading: Text) -> bool:
     return text.font_size > _LARGER * heading.font_size and is_as_strong(text, heading)
 
 
-def _is_inside(node: Node, area: Box) -> bool:
-    return node.rough_box.clipped(area).area > node.rough_box.area / 2
-
-
 def _all_in(holder: Node, area: Box) -> Node | None:
-    things = [each for each in holder.children if _is_inside(each, area)]
+    things = [each for each in holder.children if holds_most(area, each.rough_box)]
     return group("row", things, area) if things else None
 
 
