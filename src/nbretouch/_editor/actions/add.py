@@ -166,7 +166,7 @@ def _model(page: Page, anchor: Node, noun: str) -> Node | None:
     if noun in ("button", "field"):
 
         def fits(node: Node) -> bool:
-            is_button = node.kind == "control" and node.label and button_of(node.label)
+            is_button = bool(node.kind == "control" and node.label and button_of(node.label))
             is_button = is_button and (
                 node is anchor or not is_inset(node)
             )  # it has square corners on one side

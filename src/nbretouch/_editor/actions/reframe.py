@@ -219,13 +219,6 @@ def _padded(pixels: Array, sides: tuple[int, ...], colour: tuple[int, ...]) -> A
     return cv2.copyMakeBorder(pixels, top, bottom, left, right, cv2.BORDER_CONSTANT, value=value)
 
 
-def turned_box(box: Box, size: Size, turns: int) -> Box:
-    """Where `box` lands when a picture of that size makes some quarter turns clockwise."""
-    for _ in range(turns):
-        box, size = Box(size[1] - box.bottom, box.left, size[1] - box.top, box.right), size[::-1]
-    return box
-
-
 def flip(page: Page, step: Step) -> str:
     width, height = page.workspace.size
     if step.option.startswith(("vertical", "top", "upside")):
