@@ -486,3 +486,83 @@ def test_a_white_label_does_not_name_a_pale_series():
 
     with pytest.raises(nr.InvalidRequestError, match="could not be found"):
         edit(drawn_by(plot, "dark_background"), 'make the "Summary" series teal')
+
+
+def worst_patch(edited, expected):
+    """In pixels: the largest that is plainly of the wrong colour."""
+    return max(
+        cv2.connectedComponentsWithStats((distance(edited, expected) > 50).view(np.uint8))[2][1:, 4],
+        default=0,
+    )
+
+
+def test_a_pale_fill_on_a_dark_ground_is_recoloured_with_its_outline():
+    def plot(axes, last="#bfbbd9"):
+        x = np.linspace(0, 9, 90)
+        for index, colour in enumerate(["#8dd3c7", "#feffb3", last]):
+            bell = np.exp(-((x - 3 - 2 * index) ** 2))
+            axes.fill_between(x, bell, facecolor=(colour, 0.25), edgecolor=colour, label=NAMES[index])
+
+    source = drawn_by(plot, "dark_background")
+    expected = drawn_by(lambda axes: plot(axes, "red"), "dark_background")
+    assert error_left(source, edit(source, "make the test series red").pixels, expected) < 0.2
+
+
+def test_a_legend_s_frame_keeps_its_colour_over_a_pale_series():
+    def plot(axes, first="#bfbbd9"):
+        axes.bar([0, 1], [3.7, 3], color=first, label="train")
+        axes.bar([0, 1], [1, 1], bottom=[3.7, 3], color="#feffb3", label="test")
+
+    source = drawn_by(plot, "dark_background")
+    expected = drawn_by(lambda axes: plot(axes, "purple"), "dark_background")
+    assert worst_patch(edit(source, "make the train series purple").pixels, expected) < 20
+
+
+def test_a_dim_error_bar_that_lies_on_a_grid_line_stays():
+    def plot(axes, **grid):
+        axes.bar(range(3), [3, 4, 2], color="#7570b3", label="train")
+        axes.vlines(range(3), [2, 3, 1], [4.5, 5.5, 3.5], ".26", linewidth=2.7, zorder=3)
+        axes.set(xticks=range(3), ylim=(0, 8))
+        axes.grid(**grid)
+
+    source = drawn_by(lambda axes: plot(axes, linestyle="--", alpha=0.7), "dark_background")
+    expected = drawn_by(lambda axes: plot(axes, visible=False), "dark_background")
+    bars = close_to(expected, np.full(3, 66), 2) & close_to(source, np.full(3, 66), 2)
+    assert close_to(edit(source, "remove the gridlines").pixels, np.full(3, 66), 10)[bars].mean() > 0.9
+
+
+def test_a_legend_with_no_frame_does_not_take_grey_outliers_with_it():
+    axes = (figure := Figure((5.6, 4), 120)).subplots()
+    for index, name in enumerate(NAMES):
+        axes.bar(index, 3, label=name)
+    axes.set(xlim=(-1, 3), ylim=(0, 9))
+    legend = axes.legend(loc="upper left", frameon=False)
+    figure.savefig(io.BytesIO())
+    swatch = legend.legend_handles[1].get_window_extent().transformed(axes.transData.inverted())
+    axes.plot([swatch.x1] * 3, swatch.y0 - np.array([0, 0.3, 0.6]), "o", color=".25", markerfacecolor="none")
+    figure.savefig(buffer := io.BytesIO())
+    with pytest.raises(nr.InvalidRequestError, match="hides some of the data"):
+        edit(np.asarray(Image.open(buffer).convert("RGB")), "remove the legend")
+
+
+def test_an_axis_label_whose_words_are_read_apart_keeps_its_space():
+    def plot(axes, word="entrpy"):
+        axes.plot([0, 9], label="train")
+        axes.set_ylabel(f"Cross  {word}", fontsize=13)
+
+    source, expected = drawn_by(plot), drawn_by(lambda axes: plot(axes, "entropy loss"))
+    edited = edit(source, 'replace "entrpy" with "entropy loss"').pixels
+    own, true = (extent(each[:, :50].min(axis=2) < 128) for each in (edited, expected))
+    assert np.allclose(own, true, atol=4)
+
+
+def test_a_chart_with_nothing_along_its_foot_keeps_its_marks_on_a_new_background():
+    def plot(axes):
+        axes.scatter(*np.random.default_rng(1).normal(0, 1, (2, 60)), 12, "gold", label="train")
+        axes.set(xticks=[])
+
+    source = drawn_by(plot)
+    edited = edit(source, "make the background #e0f0ff").pixels
+    is_mark = close_to(source, np.array([255, 215, 0]), 1)
+    assert distance(edited, source)[is_mark].max() < 3
+    assert edited[240, 600].tolist() == edited[2, 2].tolist() == [224, 240, 255]

@@ -240,7 +240,13 @@ def place_legend(page: Page, step: Step) -> str:
 
 def _inside(chart: Chart, legend: Legend, place: str) -> Box:
     """The legend's box at that place of its plot, as far from the axes as it now is from the nearest."""
-    box, panel = legend.box, chart.panel_of(legend)
+    first, panel = legend.entries[0], chart.panel_of(legend)
+    # A marker stands in the middle of the room that a line's swatch would take.
+    middle = (first.swatch.left + first.swatch.right) / 2
+    lead = (
+        0 if legend.is_framed else max(0, round(first.swatch.left - middle + (first.label.left - middle) / 2))
+    )
+    box = legend.box._replace(left=legend.box.left - lead)
     gaps = [box.left - panel.left, panel.right - box.right, box.top - panel.top, panel.bottom - box.bottom]
     height = round(np.median([entry.label.height for entry in legend.entries]))
     across, down = (min(pair) if 0 <= min(pair) <= 3 * height else None for pair in (gaps[:2], gaps[2:]))
@@ -261,7 +267,7 @@ def _inside(chart: Chart, legend: Legend, place: str) -> Box:
         if is_bottom
         else (panel.height - box.height) // 2
     )
-    return box.moved(left - box.left, top - box.top)
+    return legend.box.moved(left - box.left, top - box.top)
 
 
 def _is_free(chart: Chart, box: Box, old: Box) -> bool:

@@ -49,6 +49,7 @@ _TABLEAU = "blue", "orange", "green", "red", "purple", "brown", "pink", "gray", 
 _GREY = (165, 165, 165)
 _ALIKE = 30  # levels; two series this close cannot be told apart at a glance
 _FAINT_VEIL = 0.35  # an opacity under which an error in an overlap cannot be seen
+_FILLING = 0.4  # a picture whose plots take this share of it is no page
 _LOST = 14  # levels; a line this close to its ground cannot be seen
 
 
@@ -145,6 +146,8 @@ def _refuse_if_muddled(chart: Chart) -> None:
         raise refusal("The colours of the data could not be matched with those of the legend.")
     if len(named) < len(chart.series) and any(_is_on_marks(chart, legend) for legend in chart.legends):
         raise refusal("The legend lies on the data, and cannot be read for sure.")
+    if len(named) == len(chart.series) and any(map(chart.has_unread_entry, chart.legends)):
+        raise refusal("The legend could not be read whole, so one series would be taken for another.")
 
 
 def _is_on_marks(chart: Chart, legend: Legend) -> bool:
@@ -336,10 +339,8 @@ def recolour_background(page: Page, step: Step) -> str:
     assert step.colour
     only_panel = step.operation.name == "background" and bool(step.option)
     # The background of a page is not that of a chart on one of its cards.
-    charts = []
-    if only_panel or may_be_figure(page.pixels):
-        _repainting(page)
-        charts = [chart for chart in charts_on(page) if only_panel or chart.box == page.frame]
+    _repainting(page)
+    charts = [chart for chart in charts_on(page) if only_panel or _is_figure(page, chart)]
     if not charts and only_panel:
         raise refusal("No chart could be found.")
     if not charts or (page.region is not None and not only_panel and not step.old_colour):
@@ -347,6 +348,12 @@ def recolour_background(page: Page, step: Step) -> str:
     for chart in charts:
         _paint_ground(page, chart, np.array(step.colour.rgb, np.float32), step.old_colour, only_panel)
     return f"made the {'plot area' if only_panel else 'background'} {step.colour.name}"
+
+
+def _is_figure(page: Page, chart: Chart) -> bool:
+    """The quick look misses some, such as one with no labels along its foot."""
+    is_filled = sum(plot.box.area for plot in chart.plots) > _FILLING * page.frame.area
+    return chart.box == page.frame and (is_filled or may_be_figure(page.pixels))
 
 
 def _paint_ground(page: Page, chart: Chart, new: Array, named: Colour | None, only_panel: bool) -> None:

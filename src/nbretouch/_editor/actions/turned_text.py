@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from nbretouch._core.geometry import Box
-from nbretouch._imaging.masks import dilated, extent, positions
+from nbretouch._core.trace import Move
+from nbretouch._imaging.masks import dilated, eroded, extent, positions, stretches
 from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import distance, median_colour, mix, rounded
 from nbretouch._vision.scene.ground import fill_in
@@ -24,6 +25,7 @@ from ..typesetting.writing import able_to_write
 
 _USUAL_STEP, _SNAP = 15, 3.5  # degrees: a slant this near a multiple of the step is that multiple
 _SHRINKINGS = (1, 0.92, 0.85, 0.78, 0.7)
+_WORD_GAP = 0.9  # of the height of its letters
 _INKED = 100  # levels from the ground
 
 
@@ -38,13 +40,18 @@ def rewrite_turned(
     setting = match_font(ink, line.text.strip())
     style = able_to_write(page, text, change(setting.style))
 
+    anchor = _anchor(page, line, angle)
     area = line.box.grown(6).clipped(page.frame)
     old = _on_page(dilated(ink.coverage > 0.15, zoom).astype(np.float32), ink.area, to_page, area) > 0.02
     page.erase(area, old, fill_in(page.pixels[area.slices], dilated(old, int(ink.is_lossy)), ink.noise))
     if not text:
         return style.scaled(1 / zoom)
 
-    anchor = _anchor(page, line, angle)
+    # The words of an axis label are sometimes read apart, or not at all, and must make room.
+    others = _words_in_line(page, line, ink.ground_colour) if angle % 90 == 0 and anchor[1] == 0.5 else []
+    lifted = [(word, page.pixels[word.slices].copy()) for word in others]
+    for word in others:
+        page.pixels[word.slices] = rounded(ink.ground_colour)
     for factor in _SHRINKINGS:
         own = style if factor == 1 else style.scaled(factor)
         reach = round(own.size)
@@ -55,7 +62,9 @@ def rewrite_turned(
             ink.area.bottom + reach,
         )
         drawn = own.draw(text, room, setting.x, setting.baseline)
-        shift = _shift(angle, anchor, (setting.style.width(line.text.strip()) - own.width(text)) / zoom)
+        slack = (setting.style.width(line.text.strip()) - own.width(text)) / zoom
+        shift = _shift(angle, anchor, slack)
+        moved = [word.moved(0, round(slack / 2) * (1 if word.top < line.box.top else -1)) for word in others]
         matrix = to_page + np.array([[0, 0, shift[0]], [0, 0, shift[1]]])
         corners = cv2.transform(
             np.array([[room[:2], room[2:], room[::3], room[2:0:-1]]], np.float32), matrix
@@ -63,16 +72,35 @@ def rewrite_turned(
         box = Box(*map(int, (*corners.min(axis=0), *corners.max(axis=0) + 2)))
         coverage = _on_page(drawn, room, matrix, box)
         inked = extent(coverage > 0.2).moved(box.left, box.top)
+        inked = Box.around([inked, *moved])
         if inked.clipped(page.frame) == inked and _is_clear(page, coverage, box, ink.ground_colour):
             break
     else:
         raise refusal("The new label would run off the picture or into its neighbours.", "Shorten it.")
     if factor < 1:
         page.warn("text_fit", "The new text was set smaller to fit.")
+    for place, (_, word_pixels) in zip(moved, lifted, strict=True):
+        page.pixels[place.slices] = word_pixels
+    page.report([Move.onto(word, place) for word, place in zip(others, moved, strict=True)])
     shown = box.clipped(page.frame)
     part = coverage[shown.moved(-box.left, -box.top).slices]
     page.pixels[shown.slices] = rounded(mix(page.pixels[shown.slices], setting.colour, part))
     return own.scaled(1 / zoom)
+
+
+def _words_in_line(page: Page, line: Line, ground: Array) -> list[Box]:
+    """The writing that goes on above and below an upright label, with bare ground on both its sides."""
+    box = line.box
+    strip = box.grown(box.width // 3 + 1, page.frame.height).clipped(page.frame)
+    away = distance(page.pixels[strip.slices], ground)
+    is_inked = away.max(axis=1) > _INKED / 2
+    is_inked[box.top - 1 : box.bottom + 1] = False
+    gap, found = round(_WORD_GAP * box.width), []
+    for top, bottom in stretches(eroded(dilated(is_inked[None], gap // 2, 0), gap // 2, 0)[0]):
+        is_next = 1 < max(top - box.bottom, box.top - bottom) <= gap
+        if is_next and bottom - top > box.width / 2 and away[top:bottom, [0, -1]].max() < _INKED / 2:
+            found.append(strip._replace(top=top - 1, bottom=bottom + 1).clipped(page.frame))
+    return found
 
 
 def _middles(line: Line) -> Array:

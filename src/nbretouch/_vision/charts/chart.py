@@ -10,7 +10,7 @@ import numpy as np
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.masks import components, dilated, extent, opened, positions, within
 from nbretouch._imaging.pixels import Array
-from nbretouch._imaging.shades import close_to, distance, median_colour, peak
+from nbretouch._imaging.shades import chroma, close_to, distance, median_colour, peak
 
 from ..text import Line
 from .colours import VIVID, along, commonest, is_grey, off_grey
@@ -29,11 +29,12 @@ from .series import (
     series_colours,
     shape_of,
 )
-from .unmixing import Mixtures, unmix
+from .unmixing import Mixtures, Veil, unmix
 
 _MOST_UNNAMED = 10  # series without a legend entry
 _MOST_TINT = 45  # levels from grey, of the colour of labels
 _ALIKE_FILLS = 15  # levels
+_ENTRY_PITCH = 2.6  # heights of a label
 _POOR_FIT = 8  # levels between a pixel and its mixture
 _MOST_UNEXPLAINED = 0.04  # of the data's pixels
 
@@ -152,6 +153,25 @@ class Chart:
             for first, second in combinations(fills, 2)
         )
 
+    def has_unread_entry(self, legend: Legend) -> bool:
+        """Whether one more label stands in its column, just above or below a legend with no frame."""
+
+        def is_entry(box: Box, like: Entry) -> bool:
+            beside = like.swatch.moved(0, box.top - like.label.top).clipped(self.box)
+            return bool(self.panel_of(legend).clipped(box).area) or bool(
+                beside.area and np.median(distance(self.pixels[within(beside, self.box)], like.face)) > 12
+            )
+
+        return not legend.is_framed and any(
+            abs(line.box.left - entry.label.left) < entry.label.height
+            and abs(line.box.top - entry.label.top) < _ENTRY_PITCH * entry.label.height
+            and legend.box.clipped(line.box).area < line.box.area / 2
+            and line.box.height < 2 * min(each.label.height for each in legend.entries)  # or it is a marker
+            and is_entry(line.box, entry)
+            for line in self.lines
+            for entry in legend.entries
+        )
+
     def marks(self, series: Series) -> Array:
         """Where the series is plainly drawn."""
         amount = self.layers.mixtures.amount(series.index)
@@ -221,12 +241,18 @@ class Chart:
         pen = self._pen(marked)
         edging = np.full(3, 255 * (pen.mean() < ground.mean()), np.float32)
         spares = add(pen, None), add(edging, None)
-        mixtures = unmix(pixels, np.array(colours, np.float32), masks, noise)
+        frames = [legend.box for legend in self.legends if legend.is_framed]
+        swatches = [entry.swatch.grown(2) for legend in self.legends for entry in legend.entries]
+        veil = Veil(self.mask(frames) & ~self.mask(swatches), len(series))
+        mixtures = unmix(pixels, np.array(colours, np.float32), masks, noise, veil)
         if runs := self._runs_on(mixtures, series):
             masks = [runs.get(index, mask) for index, mask in enumerate(masks)]
-            mixtures = unmix(pixels, mixtures.colours, masks, noise)
+            mixtures = unmix(pixels, mixtures.colours, masks, noise, veil)
         under = min(grounds, key=lambda index: float(distance(colours[index], ground)))
         mixtures.settle(layerings(colours[: len(series)], opacities, ground), under)
+        for plot in self.plots if min(opacities, default=1) < TRANSLUCENT else ():
+            foot = mixtures.rows[within(plot.inner, self.box)][-2:]
+            mixtures.settle_edge(foot[1], foot[0], under)
         return Layers(mixtures, series, tuple(dict.fromkeys(grounds)), grids, *spares)
 
     def _runs_on(self, mixtures: Mixtures, series: Sequence[Series]) -> dict[int, Array]:
@@ -235,7 +261,9 @@ class Chart:
         A line that lies against a grid line, an axis or another line has no pure pixels to be found by.
         """
         is_odd = mixtures.misfit > _POOR_FIT + 2 * self.noise
-        is_odd &= off_grey(mixtures.seen.astype(np.uint8)[None], self.ground)[0] > VIVID + 3 * self.noise
+        vividness = off_grey(mixtures.seen.astype(np.uint8)[None], self.ground)[0]
+        is_odd |= (vividness > 3 * VIVID) & ~mixtures.weights[:, : len(series)].any(axis=1)
+        is_odd &= vividness > VIVID + 3 * self.noise
         odd = is_odd.take(mixtures.rows) & self.mask(self.panels) & ~self.mask(self.legend_parts)
         if odd.sum() < 2 * self.stroke**2:
             return {}
@@ -245,6 +273,9 @@ class Chart:
         for one in series:
             amounts, beside = along(mixtures.seen[rows], self.ground, one.colour)
             is_alike = odd[where] & (amounts > 0.5 * one.opacity) & (beside < 2 * VIVID)
+            if self.noise:  # against an axis, a JPEG's line is darkened and keeps only its hue
+                amounts, beside = along(chroma(mixtures.seen[rows]), 0 * one.colour, chroma(one.colour))
+                is_alike |= odd[where] & (amounts > 0.3) & (beside < VIVID / 2)
             met = np.intersect1d(patches[mixtures.weights[rows, one.index] > 0.3], patches[is_alike])
             if len(met):
                 wider[one.index] = mixtures.nearby[:, one.index].take(mixtures.rows) | np.isin(labels, met)
@@ -313,7 +344,7 @@ class Chart:
         spread = self.stroke + 1 + self.noise // 3
         reach = dilated(core | overlaps, spread if series.opacity > TRANSLUCENT else 2 * spread)
         for legend in (legend for legend in self.legends if legend.is_framed):  # data shows faintly through
-            part = within(legend.box, self.box)
+            part = within(legend.box.grown(-self.stroke), self.box)  # the frame has only what is beside it
             face = legend.face if is_grey(legend.face, self.ground) else self.ground
             reach[part] = dilated(off_grey(self.pixels[part], face) > 3 + self.noise, 1)
             reach &= ~self.mask([it.swatch.grown(1, 1 - it.swatch.height // 6) for it in legend.entries])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 
 import numpy as np
 
@@ -51,6 +52,14 @@ class Legend:
     def lies_on_data(self) -> bool:
         """Whether bars or areas are right behind its labels, where they can pass for swatches."""
         return not self.is_framed and any(np.ptp(entry.face) > 2 * VIVID for entry in self.entries)
+
+    @property
+    def has_shared_swatch(self) -> bool:
+        """Whether a label was given its neighbour's swatch, so that its own is unknown."""
+        return any(
+            first.name != second.name and 2 * first.swatch.clipped(second.swatch).area > first.swatch.area
+            for first, second in combinations(self.entries, 2)
+        )
 
 
 def find_legends(pixels: Array, lines: Sequence[Line], noise: int) -> list[Legend]:
@@ -233,9 +242,11 @@ def _with_swatch(pixels: Array, label: Line, left: int, right: int, face: Array)
     if (inked & core).sum() <= 3:
         return None
     body = eroded(np.pad(inked | (away > 20), 1), 1 + height // 12)[1:-1, 1:-1] & core
-    if body.sum() < max(3, 0.25 * core.sum()) or (
-        inked is vivid and not (body := body & (vividness > VIVID / 2)).any()
-    ):
+    is_marker = right - left < 1.2 * height  # its middle is small, and its edge may be of another colour
+    is_thick = body.sum() >= max(3, (0.1 if is_marker else 0.25) * core.sum())
+    if is_thick and inked is vivid and not _is_pale_fill(crop[body], face):
+        body &= vividness > VIVID / 2
+    if not is_thick or not body.any():
         body = inked & core & (away >= 0.9 * away[inked & core].max())
     colour = commonest(crop[body])
     amounts, beside = along(crop, face, colour)
@@ -245,6 +256,13 @@ def _with_swatch(pixels: Array, label: Line, left: int, right: int, face: Array)
         return None  # a bar or an area, which goes on above and below
     own[: rows[0][0]] = own[rows[-1][1] :] = False
     return Entry(label.text, label.box, extent(own).moved(zone.left, zone.top), colour, face)
+
+
+def _is_pale_fill(colours: Array, face: Array) -> bool:
+    """Whether most are one tint, too faint to count as a colour but for the outline around it."""
+    usual = commonest(colours)
+    is_tinted = np.ptp(usual - face) > VIVID / 4 and distance(usual, face) > VIVID
+    return bool(is_tinted and (distance(colours, usual) < 6).mean() > 0.5)
 
 
 def _groups(entries: list[Entry]) -> list[list[Entry]]:

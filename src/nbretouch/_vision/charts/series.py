@@ -121,7 +121,7 @@ def _undiluted(
             it is not colour and along(it, ground, colour)[1] < alike_within(it, ground, noise) for it in seen
         )
         stretch = 1 / shared
-        if is_own.any() and not _is_dull(colour, ground) and not shares_hue:
+        if is_own.any() and not _is_dull(colour, ground, noise) and not shares_hue:
             ranked = np.sort(np.repeat(amounts[is_own], np.minimum(samples.counts[is_own], 9)))
             stretch = max(stretch, float(ranked[-min(len(ranked), 6 + len(ranked) * noise // 40)]))
         stretch = min(stretch, _room(colour, ground)) if stretch > 1.02 + noise / 50 else 1
@@ -129,7 +129,7 @@ def _undiluted(
         colours.append((ground + stretch * (colour - ground)).clip(0, 255).astype(np.float32))
         opacities.append(1 / stretch if fills or shared < 1 else 1.0)
     # Text and axes hide how strong a grey gets, but its swatch is as thin or as pale as the others.
-    vivid = [index for index, colour in enumerate(seen) if not _is_dull(colour, ground)]
+    vivid = [index for index, colour in enumerate(seen) if not _is_dull(colour, ground, noise)]
     stretches = [distance(colours[index], ground) / distance(seen[index], ground) for index in vivid]
     if vivid and shared == 1 and np.ptp(stretches) < _SAME_STRETCH * max(stretches):
         for index in set(range(len(seen))) - set(vivid):
@@ -145,9 +145,11 @@ def alike_within(colour: Array, ground: Array, noise: int) -> float:
     return min(SAME_COLOUR, noise + _SAME_SWATCH * float(distance(colour, ground)))
 
 
-def _is_dull(colour: Array, ground: Array) -> bool:
-    """Whether dark outlines could pass for a stronger form of it."""
-    return is_grey(colour, ground) or bool(np.ptp(colour) < min(VIVID, 0.2 * distance(colour, ground)))
+def _is_dull(colour: Array, ground: Array, noise: int) -> bool:
+    """Whether outlines could pass for a stronger form of it."""
+    return is_grey(colour, ground) or bool(
+        np.ptp(colour) < min(VIVID + 5 * noise, 0.2 * distance(colour, ground))
+    )
 
 
 def _room(colour: Array, ground: Array) -> float:

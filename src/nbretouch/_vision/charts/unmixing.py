@@ -16,6 +16,7 @@ from nbretouch._imaging.shades import LUMA, distance, peak, rounded
 _MOST_IN_A_PIXEL = 4  # three channels can tell no more apart
 _COST_OF_A_COLOUR = 1.2  # levels of error that one more colour must explain
 _FEWEST_IN_AN_OVERLAP, _SAME_OVERLAP = 6, 3.5  # pixels, and levels
+_MOST_VEILED = 0.3  # of a pixel
 UNEXPLAINED = 14
 """A pixel that is further than this from every mixture is of some other colour, and is left alone."""
 
@@ -54,6 +55,15 @@ class Mixtures:
         self.weights[rows, : weights.shape[1]] = weights
         self.weights[rows, ground] = 1 - weights.sum(axis=1)
 
+    def settle_edge(self, edge: Array, inside: Array, ground: int) -> None:
+        """The soft edge of an overlap holds the same layers as its inside. Both are lists of rows."""
+        axes, offsets = (self.seen[rows] - self.colours[ground] for rows in (inside, edge))
+        amounts = ((axes * offsets).sum(axis=1) / (np.square(axes).sum(axis=1) + 1e-3))[:, None]
+        fits = (distance(offsets, amounts * axes) < 2) & (amounts[:, 0] > 0.2) & (amounts[:, 0] < 1)
+        fits &= (self.weights[inside] > 0.02).sum(axis=1) > 2
+        self.weights[edge[fits]] = (amounts * self.weights[inside])[fits]
+        self.weights[edge[fits], ground] += 1 - amounts[fits, 0]
+
     def repainted(self, colours: Array, part: tuple[slice, slice]) -> Array:
         """That part of the picture, with new colours in place of `self.colours`."""
         table = self.seen + self.weights @ (colours - self.colours)
@@ -64,14 +74,23 @@ class Mixtures:
         return np.asarray(rounded(table).take(self.rows[part], axis=0))
 
 
-def unmix(pixels: Array, colours: Array, places: Sequence[Array | None], noise: int) -> Mixtures:
+@dataclass(frozen=True, eq=False)
+class Veil:
+    """Where a legend's face lets little show of the first `count` colours, which are the data's."""
+
+    mask: Array
+    count: int
+
+
+def unmix(pixels: Array, colours: Array, places: Sequence[Array | None], noise: int, veil: Veil) -> Mixtures:
     """`places` has a mask for each colour, of where it may be. None means anywhere, if nothing else fits."""
     keys = np.zeros(pixels.shape[:2], np.int64)
     parts = keys.view(np.uint8).reshape(*keys.shape, 8)
     parts[..., :3] = pixels
-    for start in range(0, len(places), 8):
+    masks = [*places, veil.mask]
+    for start in range(0, len(masks), 8):
         flags = np.zeros(keys.shape, np.uint8)
-        for bit, place in enumerate(places[start : start + 8]):
+        for bit, place in enumerate(masks[start : start + 8]):
             if place is not None:
                 flags |= place.view(np.uint8) * np.uint8(1 << bit)
         parts[..., 3 + start // 8] = flags
@@ -81,14 +100,17 @@ def unmix(pixels: Array, colours: Array, places: Sequence[Array | None], noise: 
     rows = np.repeat(inverse.astype(np.int32), np.diff(starts, append=len(flat))).reshape(keys.shape)
     table = kinds.view(np.uint8).reshape(-1, 8)
     seen = table[:, :3].astype(np.float32)
-    nearby = np.unpackbits(table[:, 3:], axis=1, bitorder="little")[:, : len(colours)].view(bool)
+    bits = np.unpackbits(table[:, 3:], axis=1, bitorder="little").view(bool)
+    nearby, veil = bits[:, : len(colours)], Veil(bits[:, len(colours)], veil.count)
     is_spare = np.array([place is None for place in places])
-    weights, misfit = _solve(seen, colours, nearby | is_spare, is_spare, noise)
+    weights, misfit = _solve(seen, colours, nearby | is_spare, is_spare, noise, veil)
     weights[misfit > UNEXPLAINED + 2 * noise] = 0
     return Mixtures(colours, rows, seen, weights, misfit, nearby, noise)
 
 
-def _solve(seen: Array, colours: Array, allowed: Array, is_spare: Array, noise: int) -> tuple[Array, Array]:
+def _solve(
+    seen: Array, colours: Array, allowed: Array, is_spare: Array, noise: int, veil: Veil
+) -> tuple[Array, Array]:
     """Tries ever larger sets of colours on the pixels that smaller sets have not explained."""
     if noise:  # brightness survives compression far better than hue
         metric = 0.3 * np.eye(3, dtype=np.float32) + 0.7 * LUMA[:, None]
@@ -118,8 +140,11 @@ def _solve(seen: Array, colours: Array, allowed: Array, is_spare: Array, noise: 
             rest /= np.maximum(rest.sum(axis=1, keepdims=True), 1)
             error = peak(np.abs(offsets - rest @ axes))
             own = error + unit * (count + 0.7 * is_spare[chosen].sum())
+            shares = np.column_stack([1 - rest.sum(axis=1), rest])
+            if chosen[0] < veil.count:  # pale data would pass for the legend's letters and frame
+                own += 3 * unit * (veil.mask[rows] & (shares @ np.less(chosen, veil.count) > _MOST_VEILED))
             better = own < cost[rows] - 0.2
-            rows, rest = rows[better], rest[better]
+            rows = rows[better]
             cost[rows], misfit[rows], weights[rows] = own[better], error[better], 0
-            weights[rows[:, None], chosen] = np.column_stack([1 - rest.sum(axis=1), rest])
+            weights[rows[:, None], chosen] = shares[better]
     return weights, misfit

@@ -17,6 +17,7 @@ _OTHER_FILL = 25  # levels
 _CLEAR_ROWS = 5
 _ACROSS = 9  # pixels, which hold the whole width of an outline
 _THINNED = 0.7  # of an outline's width
+_VEILED = 0.25  # of an outline's strength
 _OPAQUE = 0.85
 
 
@@ -26,7 +27,12 @@ def without_grid(chart: Chart, plot: Plot, level: bool, upright: bool) -> Array:
     layers, crop, grid = chart.layers, within(plot.box, chart.box), plot.grid
     source, inner = chart.pixels[crop], chart.mask([plot.inner])[crop]
     kept = (grid.rows[:, None] & (not level)) | (grid.columns & (not upright))
-    kept = kept | _edges_like_grid(chart, plot) | _letters_like_grid(chart, plot)
+    kept = (
+        kept
+        | _edges_like_grid(chart, plot)
+        | _letters_like_grid(chart, plot)
+        | _marks_along_grid(chart, plot)
+    )
     lines = (grid.rows[:, None] | grid.columns) & inner & ~kept
     where = positions(lines)
     mixtures = layers.mixtures
@@ -89,7 +95,23 @@ def _letters_like_grid(chart: Chart, plot: Plot) -> Array:
     if distance(layers.mixtures.colours[layers.pen], plot.grid.colour) > FAINT:
         return np.zeros_like(is_ruled)
     words = chart.mask([line.box for line in chart.lines if len(line.text) > 2 and not line.turned])[crop]
-    return words & dilated(close_to(chart.pixels[crop], plot.grid.colour, FAINT) & words & ~is_ruled, 2)
+    ink = close_to(chart.pixels[crop], plot.grid.colour, FAINT) & words & ~is_ruled
+    # Only across the line, or it would be kept between the letters and strike them out.
+    return np.asarray(
+        words & ((dilated(ink, 0, 2) & plot.grid.rows[:, None]) | (dilated(ink, 2, 0) & plot.grid.columns))
+    )
+
+
+def _marks_along_grid(chart: Chart, plot: Plot) -> Array:
+    """Where an error bar lies on a stronger line, and would pass for its soft edge."""
+    assert plot.grid
+    found = np.zeros(plot.grid.coverage.shape, bool)
+    if distance(plot.grid.colour, plot.ground) < FAINT:
+        return found
+    where = positions(dilated(plot.grid.rows[:, None] | plot.grid.columns, 2))
+    amounts, beside = along(chart.pixels[within(plot.box, chart.box)][where], plot.ground, plot.grid.colour)
+    found[where] = (beside < 3 + 4 * chart.noise) & (amounts > 0.2) & (amounts < 0.6)
+    return np.asarray(opened(found, 1, 3 * chart.stroke) | opened(found, 3 * chart.stroke, 1))
 
 
 def _edges_like_grid(chart: Chart, plot: Plot) -> Array:
@@ -199,11 +221,12 @@ class _Stretch:
         around = self.result[self.beside]
         to_pen = distance(around, pen)
         fills = np.minimum(to_pen[0], to_pen[-1])
-        ink = sum(
-            (1 - each / np.maximum(fills, 1)).clip(0).sum(axis=0)
-            for each in (to_pen, distance(self.rows[1:-1], pen))
+        beside, under = (
+            (1 - each / np.maximum(fills, 1)).clip(0) for each in (to_pen, distance(self.rows[1:-1], pen))
         )
-        is_end = (fills > 2 * _OTHER_FILL) & (ink < _THINNED * width)
+        is_end = (fills > 2 * _OTHER_FILL) & (beside.sum(axis=0) + under.sum(axis=0) < _THINNED * width)
+        core = int(self.strengths.argmax())  # an outline behind a translucent bar is weaker, and tinted
+        is_end &= (under[core] < _VEILED) | (np.ptp(self.rows[1 + core], axis=1) < VIVID)
         is_end &= distance(around[0], around[-1]) > _OTHER_FILL
         for side in (around[: _CLEAR_ROWS - 1], around[:_CLEAR_ROWS:-1]):  # it changes nowhere else
             is_end &= (distance(side, side[0]) < _OTHER_FILL).all(axis=0)

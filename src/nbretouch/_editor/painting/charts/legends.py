@@ -15,7 +15,7 @@ from .bridging import completed
 _HIDDEN_DATA = "The legend hides some of the data, which would have to be invented."
 _SOFT_EDGE = 0.55  # of a pixel: with less of a letter in it, what lies behind can be worked out
 _OUTLINE = 60  # levels from the legend's face
-_ENTRY_PITCH = 2.6  # heights of a label
+_TALLEST_LETTER = 1.8  # usual heights of a label
 _MOST_VEILED = 75  # levels from the face
 VEIL = 0.2  # how much a legend's frame lets through, in matplotlib and all that is built on it
 
@@ -29,7 +29,7 @@ def under_legend(chart: Chart, legend: Legend) -> tuple[Array, Array, Array]:
     around = chart.pixels[chart.mask([box.grown(2 * stroke)]) & ~chart.mask([box.grown(stroke)])]
     if not chart.plots and len(around) and distance(commonest(around), ground) > 8 + chart.noise:
         raise refusal("What lies under the legend could not be made out.")
-    if _has_unread_entry(chart, legend):
+    if chart.has_unread_entry(legend) or legend.has_shared_swatch:
         raise refusal("The legend could not be read whole, so some of it would be left behind.")
     veil, face = (VEIL, legend.face) if legend.is_framed else (1, ground)
     words = [line.box for line in chart.lines if line.box.clipped(box).area > line.box.area / 2]
@@ -40,7 +40,11 @@ def under_legend(chart: Chart, legend: Legend) -> tuple[Array, Array, Array]:
     rim = 2 + stroke // 2 + bool(chart.noise)
     frame = ~chart.mask([box.grown(-rim, -2 * rim), box.grown(-2 * rim, -rim)])[own] & legend.is_framed
 
-    if legend.is_framed:  # what is stronger than the frame lets through is an entry that was not read
+    if legend.is_framed:  # a grid line beside the frame can be taken for its side, which then lies further in
+        is_side = (distance(seen, face + veil * (bare - ground)) > 8 + chart.noise).mean(axis=0) > 0.85
+        is_side[3 * rim : -3 * rim] = False
+        frame |= is_side & (off_grey(rounded(seen), face) < VIVID / 4) & (not chart.noise)
+        # What is stronger than the frame lets through is an entry that was not read
         swatches |= dilated((distance(seen, face) > _MOST_VEILED) & ~writing & ~swatches & ~frame, 2)
 
     under = (seen - face) / veil + ground
@@ -51,6 +55,8 @@ def under_legend(chart: Chart, legend: Legend) -> tuple[Array, Array, Array]:
     if chart.noise:  # seen through the frame, what is left of compression looks five times as strong
         shows = without_specks(shows & ~dilated(swatches | frame, 2), 3 * stroke**2)
         shows |= without_specks(is_grey_mark & ~dilated(writing, 1), 3 * stroke)
+    if not legend.is_framed and _is_tangled(chart, legend, is_dark & ~is_vivid & ~swatches, writing):
+        raise refusal(_HIDDEN_DATA)
     if chart.plots:
         shows &= chart.mask(chart.panels)[own]
     if shows.sum() < stroke and is_grey(face, ground):
@@ -58,7 +64,8 @@ def under_legend(chart: Chart, legend: Legend) -> tuple[Array, Array, Array]:
         return rounded(bare), face + veil * (bare - ground), writing | swatches | frame
     # A line or a bar can be followed between thin letters. Whatever else the legend hides is unknown.
     hiding = (swatches | writing) & (not legend.is_framed)
-    is_hidden = (dilated(hiding, 1) & shows).sum() + (dilated(writing, 1) & is_grey_mark).sum() >= stroke
+    hiding = dilated(hiding, 3 if chart.noise else 1)  # past the ripples, in which nothing shows
+    is_hidden = (hiding & shows).sum() + (dilated(writing, 1) & is_grey_mark).sum() >= stroke
     is_hidden |= _ends_under(swatches, is_vivid & ~swatches & ~frame, stroke)
     if is_hidden or not is_grey(face, ground) or (chart.noise and legend.is_framed):
         raise refusal(_HIDDEN_DATA)
@@ -81,15 +88,18 @@ def under_legend(chart: Chart, legend: Legend) -> tuple[Array, Array, Array]:
     return under, face + veil * (under - ground), writing | swatches | frame
 
 
-def _has_unread_entry(chart: Chart, legend: Legend) -> bool:
-    """Whether one more label stands in its column, just above or below a legend with no frame."""
-    return not legend.is_framed and any(
-        abs(line.box.left - entry.label.left) < entry.label.height
-        and abs(line.box.top - entry.label.top) < _ENTRY_PITCH * entry.label.height
-        and legend.box.clipped(line.box).area < line.box.area / 2
-        for line in chart.lines
-        for entry in legend.entries
-        if chart.panel_of(legend).clipped(line.box).area
+def _is_tangled(chart: Chart, legend: Legend, ink: Array, writing: Array) -> bool:
+    """Whether marks run into its swatches, or into its letters and make one shape taller than any label."""
+    swatches = [with_outline(chart, entry) for entry in legend.entries]
+    beside = chart.mask([box.grown(1) for box in swatches])[within(legend.box, chart.box)]
+    past = chart.mask([box.grown(2) for box in swatches]) & ~chart.mask([legend.box])
+    is_data = off_grey(chart.pixels[past][None], chart.ground) > 2 * VIVID if past.any() else past
+    if (beside & ink).sum() > 2 * chart.stroke or is_data.sum() > 2 * chart.stroke:
+        return True
+    labels, boxes = components(ink)
+    tallest = _TALLEST_LETTER * np.median([entry.label.height for entry in legend.entries])
+    return any(
+        box.height > tallest and (writing & (labels == label)).any() for label, box in enumerate(boxes, 1)
     )
 
 
@@ -116,7 +126,8 @@ def _with_axes(chart: Chart, box: Box) -> Array:
 def _refuse_if_opaque(chart: Chart, legend: Legend, seen: Array, bare: Array) -> None:
     """Nothing shows through the frame. That is no proof that nothing is there, if data runs up to it."""
     is_unsure = bool(chart.noise) and not legend.is_framed  # on a JPEG a frame can be missed
-    ring = chart.mask([legend.box.grown(1 + 2 * chart.stroke * is_unsure)]) & chart.data_area
+    reach = 1 + 2 * chart.stroke * bool(chart.noise)  # a dashed line may stop short of it
+    ring = chart.mask([legend.box.grown(reach)]) & chart.data_area
     mixtures = chart.layers.mixtures
     touching = (mixtures.weights[mixtures.rows[ring], : len(chart.series)].sum(axis=1) > 0.3).sum()
     ruled = (distance(bare, legend.face) > 15)[4:-4, 4:-4]
