@@ -202,3 +202,10 @@ def test_a_change_of_layout_may_not_run_over_other_words(draw):
     after[bystander.slices] = 255
     with pytest.raises(InvalidRequestError, match="cover other text"):
         check_bystanders(scene, after, trace)
+
+
+def test_a_new_field_does_not_keep_the_hint_of_its_model(draw):
+    field = f"<p style='margin:14px 0 6px'>%s</p><div style='{CARD}; padding:10px; color:#777'>%s</div>"
+    source = draw(field % ("City", "Where you live") + field % ("Street", "And its number"), 400, 320, 1)
+    rows = rows_of(edit(source, 'add a "Country" field below the City field'))
+    assert rows == ["City", "Where you live", "Country", "Country", "Street", "And its number"]

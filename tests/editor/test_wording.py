@@ -269,6 +269,7 @@ def test_quoted_words_are_only_ever_text(words):
         ("change 18 to 25 and 50% to 80%", "replace 18 with 25; replace 50% with 80%"),
         ("add a drop shadow and a thin border", "add a thin border; add a drop shadow"),
         ("change the email to help@acme.io", 'change the email to "help@acme.io"'),
+        ('point at Save and say "Click"', 'point an arrow at Save saying "Click"'),
         ("make the profile photo round", "make the profile photo circular"),
     ],
 )

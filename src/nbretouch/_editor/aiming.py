@@ -121,6 +121,9 @@ def _aimed_at_each(page: Page, step: Step) -> Step:
     if target.members and not _found(page, target):
         members = (_aimed_at_each(page, replace(step, target=each)).target for each in target.members)
         return replace(step, target=replace(target, members=tuple(members)))
+    if step.other and step.slots.get("noun", "").endswith("field"):  # it goes by a field, not by its words
+        labelled = _as_kind(step.other, "control", "field")
+        step = replace(step, other=labelled) if _found(page, labelled) else step
     if step.other and step.operation.name in ("move", "swap places"):
         step = replace(step, other=_aimed_at_field(page, replace(step, target=step.other)).target)
     for aim in (_aimed_at_column, _aimed_at_field, _aimed_at_item, _aimed_at_section):

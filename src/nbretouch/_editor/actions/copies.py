@@ -96,6 +96,19 @@ def insert_copy(page: Page, stack: Stack, index: int, model: Node, texts: Sequen
         kept = [child for child in model.children if child not in without]
         spans = spans_for(model, 0, size[0] - box.width, kept) if size[0] != box.width else []
         changes.append(Change(model, place, (spans, ()), is_copy=True, without=without))
+    elif model.kind == "control" and any(
+        label.parent in model.held for label in labels
+    ):  # a field with a label, and words in it too
+        changes += [
+            Change(
+                part,
+                part.box.moved(place.left - box.left, place.top - box.top),
+                is_copy=True,
+                without=part.texts,
+            )
+            for part in model.held
+            if part not in labels
+        ]
     elif model not in labels:
         shift = (size[0] - box.width) // 2 * (0.5 in sides)
         changes.append(

@@ -83,6 +83,8 @@ def _merged(steps: list[Step]) -> list[Step]:
             merged[-1] = replace(
                 last, text=step.text, target=step.target if last.target is THIS else last.target
             )
+        elif (last.operation.name, step.operation.name) == ("arrow", "replace") and step.target is THIS:
+            merged[-1] = replace(last, text=step.text)  # 'point at Save and say "Click"'
         elif (last.operation.name, step.operation.name) == ("shadow", "border") and last.target is THIS:
             merged.insert(-1, step)  # the border is the picture's, and not that of the shadow's margin
         elif step.target is THIS and (step.operation.name in ("fade the rest", "show only") or is_its_note):

@@ -8,6 +8,7 @@ from nbretouch._core.geometry import Box
 from nbretouch._imaging.pixels import Pixels
 from nbretouch._imaging.shades import distance
 
+from ..objects.patches import photographs
 from ..query.nouns import ALERTS, BADGES, FIELDS, HEROES, SETS, TABS
 from ..query.targets import Query
 from .cards import cards_in, cards_of_a_set, heads_of, titles_of
@@ -20,6 +21,7 @@ from .landmarks import bars
 from .matching import Match, Words
 from .nodes import Node, Surface, Text, in_order
 from .passages import Allows, spanning, texts_inside, texts_of_kind, title_among
+from .places import holds_most
 from .scene import Scene
 from .sections import hero_of, rows_of_cards
 from .stacks import gap, middle, siblings
@@ -75,6 +77,9 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
     if kind == "image":
         pictures = [node for node in nodes if node.parent and is_drawing(scene, node)]
         pictures = [node for node in pictures if not (node.parent in pictures and node.kind == "icon")]
+        pictures += (
+            _unframed_photographs(scene, pictures) if noun.startswith(("photo", "image", "picture")) else []
+        )
         if "placeholder" in noun:
             return list(filter(is_placeholder, pictures))
         if noun == "thumbnail":
@@ -100,6 +105,20 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
     if query.at and noun in ("element", "control"):
         return [node for node in nodes if node.kind != "page"]
     return list(texts_inside(scene, allows)) if allows and noun != "logo" else []
+
+
+def _unframed_photographs(scene: Scene, known: list[Node]) -> list[Node]:
+    """One that fades into the page has no edge to be measured by. It must not lose to a smaller picture."""
+    largest = max((node.rough_box.area for node in known), default=0)
+    boxes = [box for box in photographs(scene.pixels) if 2 * largest < box.area < scene.frame.area / 4]
+    missed = [Node("picture", box) for box in boxes if min(box.size) > _SMALLEST_HERO * scene.unit]
+    for node in missed:
+        node.parent = scene.holder(node.box)
+    return [
+        node
+        for node in missed
+        if not any(holds_most(node.box, it.rough_box) for it in scene.root.texts if len(it.text) > 3)
+    ]
 
 
 def _is_alert(node: Node) -> bool:

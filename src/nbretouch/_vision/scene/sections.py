@@ -11,6 +11,7 @@ from .stacks import around, bands_of, gap, list_of, middle
 
 _LOWEST_HERO, _TALLEST_HERO = 6, 0.9  # units, and of the picture's height
 _WIDEST_AVATAR = 8  # units from the start of a rule to the name under it
+_HIGHEST_BYLINE = 8  # units from the top of a post to its name or title
 _LARGER = 0.92  # of a heading's size, from which other text heads a section of its own
 _PARTING = 2.2  # heights of the heading
 
@@ -46,6 +47,8 @@ def post_of(scene: Scene, text: Text) -> Node | None:
         cuts = [rule.bottom for rule in rules if lane.width - rule.width < scene.unit]
         top = max((cut for cut in cuts if cut <= box.top), default=holder.rough_box.top + 2)
         bottom = min((cut for cut in cuts if cut > box.top), default=holder.rough_box.bottom)
+        if box.top - top > _HIGHEST_BYLINE * scene.unit:  # those rules are something else's
+            return None
         return _all_in(holder, lane.grown(2)._replace(top=top + 1, bottom=bottom + 1).clipped(scene.frame))
     rows = list_of(scene, text)
     if rows and len(rows.members) > 1 and len((row := rows.members[rows.index(text)]).texts) > 1:
