@@ -199,6 +199,13 @@ def test_a_field_keeps_its_own_border_where_a_button_lay_over_it(draw):
     ).area
 
 
+@pytest.mark.parametrize("prompt", ["move {} 40 px up", "make {} a pill"])
+def test_a_button_that_the_picture_cuts_off_is_not_shown_as_whole(draw, prompt):
+    source = draw(f'<p>Your plan</p><span style="{BUTTON}; padding:18px">Upgrade</span>', 300, 102)
+    with pytest.raises(nr.InvalidRequestError, match="cuts it off"):
+        edit_picture(source, [prompt.format("the Upgrade button")])
+
+
 def test_the_grain_of_a_photograph_is_not_compression(draw):
     words = "<p>Made for the open road</p>" * 3 + f'<span style="{BUTTON}">Find out more</span>'
     pixels = np.array(draw(f'<div style="color:#fff">{words}</div><style>html{{background:#654}}</style>'))

@@ -20,6 +20,7 @@ from ..refusal import refusal
 from .replace import replace_text
 
 _WAYS = {"left": (0, -1), "right": (0, 1), "up": (1, -1), "down": (1, 1), "higher": (1, -1), "lower": (1, 1)}
+_OFF_CENTRE = 0.3  # heights of a label
 SIDES = {"left": (0, -1), "right": (0, 1), "above": (1, -1), "below": (1, 1)}
 
 
@@ -41,6 +42,19 @@ def one(page: Page, target: Target | None) -> Node:
     if len(nodes) > 1:
         raise refusal(f"“{target.phrase}” is {len(nodes)} things, and one is needed here.")
     return nodes[0]
+
+
+def require_whole(page: Page, nodes: Sequence[Node]) -> None:
+    """Refuses a button that the top or foot of the picture cuts off, which puts its label off centre."""
+    for node in nodes:
+        if node.kind == "control" and node.label:
+            box, label = node.box, node.label.line_box
+            above, below = label.top - box.top, box.bottom - label.bottom
+            is_cut = (box.top == 0 and below - above > _OFF_CENTRE * label.height) or (
+                box.bottom == page.frame.bottom and above - below > _OFF_CENTRE * label.height
+            )
+            if is_cut:
+                raise refusal("The edge of the picture cuts it off, so its shape is not known.")
 
 
 def side_of(words: str) -> str:
@@ -66,6 +80,7 @@ def move(page: Page, step: Step) -> str:
             carry_out(page, reordered[0], [reordered[1]])
             return f"moved {page.name(nodes)}"
         x, y = _to_corner(page, nodes[0], whole, corner, anchor, is_inside="flush" not in step.slots)
+    require_whole(page, nodes if y else [])
     changes = [Change(node, node.box.moved(x, y)) for node in nodes]
     warn_if_covering(page, changes)
     carry_out(page, changes, [node.box.moved(x, y) for node in nodes])

@@ -16,7 +16,7 @@ from ..page import Page
 from ..painting.layers import Change, render
 from ..refusal import refusal
 from ..widening import room_for
-from .arrange import carry_out, movable, one, warn_if_covering
+from .arrange import carry_out, movable, one, require_whole, warn_if_covering
 from .reframe import resize_to
 from .replace import set_again
 
@@ -247,6 +247,7 @@ def _pushed(page: Page, change: Change, axes: Sequence[int]) -> list[Change]:
 def round_corners(page: Page, step: Step) -> str:
     words = " ".join([step.option, *step.slots.values()]).lower()
     nodes = page.find(step.target)
+    require_whole(page, nodes)
     changes = []
     for node in nodes:
         if not isinstance(node, Surface) or not node.outline:
