@@ -12,7 +12,7 @@ from nbretouch._vision.scene.ground import inpaint
 from nbretouch._vision.scene.scene import Scene
 
 from support.mockup_pages import as_jpeg, changed_box, error_left
-from support.on_images import edit_picture
+from support.on_images import edit_picture, find_element
 
 BUTTON = "display:inline-block; padding:8px 16px; border-radius:6px; background:#2563eb; color:#fff"
 ARROW = '<span style="display:inline-block; margin-left:4px; vertical-align:3px; border:4px solid #0000; '
@@ -106,13 +106,11 @@ CASES = {
         ("", "transform:translateX(40px)"),
         'move the "New clients" card 80 px right',
     ),
-    "the page beside a sidebar's foot": (
-        """<style>html{background:#212529}</style><b style="color:#fff">Harbour</b>
-        <div style="position:fixed; inset:56px 0 0 140px; background:#fff; padding:20px">Nothing is due</div>
-        <div style="position:fixed; inset:195px 300px 0 0; background:#454c54; color:#fff; padding:12px;
-        %s">Signed in</div>""",
+    "a faint badge in a line": (
+        """<style>html{background:#f7f8f9}</style><b style="color:#55d">HARBOUR <span style="font-size:12px;
+        padding:2px 4px; background:#f1f1fc; %s">DOCS</span></b><p>Getting started</p><p>Elements</p>""",
         GONE,
-        'remove the "Signed in" box',
+        'remove the "DOCS" badge',
     ),
     "the padding of a card": (
         """<div style="border:1px solid #bbb; padding:48px; display:flex; justify-content:space-between">
@@ -204,6 +202,22 @@ def test_a_button_that_the_picture_cuts_off_is_not_shown_as_whole(draw, prompt):
     source = draw(f'<p>Your plan</p><span style="{BUTTON}; padding:18px">Upgrade</span>', 300, 102)
     with pytest.raises(nr.InvalidRequestError, match="cuts it off"):
         edit_picture(source, [prompt.format("the Upgrade button")])
+
+
+def test_the_page_beside_a_sidebar_does_not_go_on_under_its_foot(draw):
+    page = """<style>html{background:#212529; color:#fff}</style><p style="color:#fff">Harbour</p>
+    <div style="position:fixed; inset:56px 0 0 225px; background:#fff; padding:20px">Nothing is due</div>
+    <div style="position:fixed; inset:530px 675px 0 0; background:#454c54; color:#fff; padding:12px; %s">
+    Signed in as<br>Maria Keller</div>"""
+    source, expected = (draw(page % css, 900, 600, 1) for css in GONE)
+    assert not changed_box(edit_picture(source, ['remove the "Signed in as" box']).image, expected, 12).area
+
+
+def test_the_letters_of_a_pale_badge_are_not_its_edge(draw):
+    page = """<style>html{background:#f7f8f9}</style><b style="color:#55d">HARBOUR <span style="font-size:11px;
+    padding:2px 4px; background:#f1f1fc; %s">DOCS</span></b><p>Getting started</p><p>Elements</p>"""
+    source, bare = (draw(page % css, 440, 240, 1) for css in GONE)
+    assert find_element(source, 'the "DOCS" badge') == pytest.approx(changed_box(source, bare), abs=1)
 
 
 def test_the_grain_of_a_photograph_is_not_compression(draw):

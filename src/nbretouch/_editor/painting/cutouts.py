@@ -112,6 +112,8 @@ def footprint(pixels: Array, scene: Scene, node: Node, leaving: Sequence[Node] =
         others = controls_beside(node, area)
     else:
         ground = _ground_under(crop, area, hole | others, node, noise)
+    for page in (each for each in beside if each.kind == "page" and is_in_corner):
+        others |= page.mask_in(area) & ~node.mask_in(area)
     if is_framed:
         for other in (each for each in beside if _shares_border(node, each)):
             theirs = other.mask_in(area)

@@ -120,7 +120,7 @@ def find_blocks(pixels: Array, steps: Array, lines: Sequence[Line], unit: int, i
             if not _is_known(block.box, known, slack, unit):
                 blocks.append(block)
                 known = np.vstack([known, block.box])
-    return [block for block in blocks if not _is_lettering(pixels, steps, block.box, lines)]
+    return [block for block in blocks if not _is_lettering(pixels, steps, block.box, lines, is_lossy)]
 
 
 def _is_known(box: Box, known: Array, slack: int, unit: int) -> bool:
@@ -200,11 +200,20 @@ def _snapped(pixels: Array, rough: Block, unit: int, is_lossy: bool) -> Box | No
             thickest = _BORDER if is_lossy else max(_BORDER, unit // 3)
             is_step = is_strong if is_lossy else is_step | is_line
             is_step[: max(0, int(np.flatnonzero(is_strong)[-1]) - thickest)] = False
+            if not (is_lossy or side % 2) and box.height < 2 * unit and (faint := _faint_edge(sharp)):
+                is_step = np.arange(len(sharp)) == faint
         edges.append(box[side] + sign * (int(is_step.argmax()) - inwards))
     snapped = Box(*edges).clipped(frame)
     if min(snapped.size) < _SMALLEST:
         return None
     return _without_gaps(pixels, snapped, unit) if is_lossy and not rough.is_hole else snapped
+
+
+def _faint_edge(steps: Array) -> int:
+    """The index of a pale badge's edge, which plain padding parts from its far stronger letters; or 0."""
+    last = int(np.flatnonzero(steps >= _LEAST_EDGE).max(initial=0))
+    is_faint = last > 2 and steps[last] < _FAINT_BORDER and not steps[last - 2 : last].any()
+    return last if is_faint and steps[:last].max() > _CLEAR_EDGE else 0
 
 
 def _is_shading(steps: Array) -> Array:
@@ -253,7 +262,7 @@ def side_strip(pixels: Array, box: Box, side: int, start: int, end: int) -> Arra
     return np.asarray(view[:, middle - half : middle + half : 1 + 2 * half // _SAMPLES][path], np.float32)
 
 
-def _is_lettering(pixels: Array, steps: Array, box: Box, lines: Sequence[Line]) -> bool:
+def _is_lettering(pixels: Array, steps: Array, box: Box, lines: Sequence[Line], is_lossy: bool) -> bool:
     """Whether this is a letter or a run of them, and not a badge that was read with its line."""
     lines = [each for each in lines if len(each.text) > 1 or each.text.isascii()]  # or an icon was read
     level = (each for each in lines if each.box.top - 3 < (box.top + box.bottom) / 2 < each.box.bottom + 3)
@@ -274,7 +283,7 @@ def _is_lettering(pixels: Array, steps: Array, box: Box, lines: Sequence[Line]) 
         strip = side_strip(pixels, box, side, -3, 4)
         rim = distance(strip[1:5], median(strip[-1], axis=0)).max(axis=0)
         if (
-            percentile(rim, 10) < _FAINTEST_BADGE
+            percentile(rim, 10) < (_FAINTEST_BADGE if is_lossy else _LEAST_EDGE)
             or percentile(luma(strip[1]), 95) - percentile(luma(strip[1]), 5) > _CLEAR_EDGE
         ):
             return True
