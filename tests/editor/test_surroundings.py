@@ -214,10 +214,12 @@ def test_the_page_beside_a_sidebar_does_not_go_on_under_its_foot(draw):
 
 
 def test_the_letters_of_a_pale_badge_are_not_its_edge(draw):
-    page = """<style>html{background:#f7f8f9}</style><b style="color:#55d">HARBOUR <span style="font-size:11px;
+    page = """<style>html{background:#f7f8f9}</style><b style="color:#55d">HARBOUR
+    <span style="font-size:11px;
     padding:2px 4px; background:#f1f1fc; %s">DOCS</span></b><p>Getting started</p><p>Elements</p>"""
     source, bare = (draw(page % css, 440, 240, 1) for css in GONE)
-    assert find_element(source, 'the "DOCS" badge') == pytest.approx(changed_box(source, bare), abs=1)
+    found, drawn = find_element(source, 'the "DOCS" badge'), changed_box(source, bare)
+    assert tuple(found) == pytest.approx(tuple(drawn), abs=1)
 
 
 def test_the_grain_of_a_photograph_is_not_compression(draw):

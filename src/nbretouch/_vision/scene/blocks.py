@@ -213,7 +213,7 @@ def _faint_edge(steps: Array) -> int:
     """The index of a pale badge's edge, which plain padding parts from its far stronger letters; or 0."""
     last = int(np.flatnonzero(steps >= _LEAST_EDGE).max(initial=0))
     is_faint = last > 2 and steps[last] < _FAINT_BORDER and not steps[last - 2 : last].any()
-    return last if is_faint and steps[:last].max() > _CLEAR_EDGE else 0
+    return last if is_faint and steps[:last].max() > 2 * steps[last] else 0
 
 
 def _is_shading(steps: Array) -> Array:
