@@ -209,3 +209,9 @@ def test_a_new_field_does_not_keep_the_hint_of_its_model(draw):
     source = draw(field % ("City", "Where you live") + field % ("Street", "And its number"), 400, 320, 1)
     rows = rows_of(edit(source, 'add a "Country" field below the City field'))
     assert rows == ["City", "Where you live", "Country", "Country", "Street", "And its number"]
+
+
+def test_a_badge_that_cannot_be_made_out_is_not_a_field_with_its_word(draw):
+    source = draw(f"<p>DOCS</p><div style='{CARD}; padding:10px; width:260px'>Search Docs</div>", 360, 160, 1)
+    with pytest.raises(InvalidRequestError, match="no badge could be made out"):
+        edit(source, 'make the "DOCS" badge red')

@@ -202,6 +202,11 @@ class Search:
             found = [
                 Selected(node, query, text) for text in texts if (node := thing_named(scene, text, query))
             ]
+            is_missed = any(
+                text.match.is_whole and all(it.text is not text for it in found) for text in texts
+            )
+            if is_missed and query.kind == "control":  # the badge "Docs" is not the field "Search docs"
+                found = [each for each in found if not each.rank.is_among_words]
             found = [_with_its_marks(scene, each) for each in self._likeliest(found, query)]
         elif query.kind == "column":
             found = [Selected(node, query, node.heading) for node in columns_named(scene, None)]
