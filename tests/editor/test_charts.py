@@ -566,3 +566,23 @@ def test_a_chart_with_nothing_along_its_foot_keeps_its_marks_on_a_new_background
     is_mark = close_to(source, np.array([255, 215, 0]), 1)
     assert distance(edited, source)[is_mark].max() < 3
     assert edited[240, 600].tolist() == edited[2, 2].tolist() == [224, 240, 255]
+
+
+def test_a_line_whose_marker_hides_most_of_another_is_not_removed():
+    def plot(axes):
+        axes.plot([0, 4, 9], [1, 3, 1], "s-", markersize=8, label="train")
+        axes.plot([0, 4.08, 9], [5, 3.06, 6], "o-", markersize=8, label="test")
+        axes.set_ylim(0, 9)
+
+    with pytest.raises(nr.InvalidRequestError, match="another line's marker"):
+        edit(drawn_by(plot), "remove the test line")
+
+
+def test_a_legend_is_not_taken_off_a_line_that_runs_along_its_swatch():
+    def plot(axes):
+        axes.plot([0, 9], [1, 2], label="train")
+        axes.plot([0, 1.2, 1.3, 9], [8.2, 8.55, 9.2, 9.2], label="test")
+        axes.set(xlim=(0, 9), ylim=(0, 9))
+
+    with pytest.raises(nr.InvalidRequestError, match="hides some of the data"):
+        edit(drawn_by(plot), "remove the legend")

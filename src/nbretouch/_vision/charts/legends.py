@@ -56,10 +56,8 @@ class Legend:
     @property
     def has_shared_swatch(self) -> bool:
         """Whether a label was given its neighbour's swatch, so that its own is unknown."""
-        return any(
-            first.name != second.name and 2 * first.swatch.clipped(second.swatch).area > first.swatch.area
-            for first, second in combinations(self.entries, 2)
-        )
+        pairs = combinations((entry.swatch for entry in self.entries), 2)
+        return any(2 * first.clipped(second).area > first.area for first, second in pairs)
 
 
 def find_legends(pixels: Array, lines: Sequence[Line], noise: int) -> list[Legend]:
@@ -67,6 +65,7 @@ def find_legends(pixels: Array, lines: Sequence[Line], noise: int) -> list[Legen
     # Text that shows through the frame can make a label be read a second time, in a taller box.
     labels = _joined([one for one in labels if not any(_repeats(one, other) for other in labels)])
     entries = [entry for label in labels if (entry := _entry(pixels, label))]
+    entries = [one for at, one in enumerate(entries) if not any(_is_reread(it, one) for it in entries[:at])]
     legends = []
     for group in _groups(entries):
         group = _completed(pixels, group, labels)
@@ -131,6 +130,12 @@ def _repeats(outer: Line, inner: Line) -> bool:
     return (
         outer.text == inner.text and outer.box.area > inner.box.area < 2 * inner.box.clipped(outer.box).area
     )
+
+
+def _is_reread(first: Entry, second: Entry) -> bool:
+    """A label that data runs behind can be read twice, and differently."""
+    is_inside = first.label.clipped(second.label).area > 0.8 * second.label.area
+    return first.swatch == second.swatch and is_inside and abs(first.label.width - second.label.width) <= 1
 
 
 def _face(pixels: Array, box: Box) -> Array:
@@ -291,7 +296,9 @@ def _completed(pixels: Array, group: list[Entry], labels: list[Line]) -> list[En
     for _ in range(3):
         for label in labels:
             box = label.box
-            if any(2 * entry.label.clipped(box).area > entry.label.area for entry in group):
+            if any(
+                2 * it.label.clipped(box).area > it.label.area or it.label.clipped(box) == box for it in group
+            ):
                 continue
             for entry in group:
                 height, own = max(entry.label.height, box.height), entry.label

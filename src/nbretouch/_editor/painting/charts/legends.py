@@ -3,7 +3,7 @@
 import numpy as np
 
 from nbretouch._core.geometry import Box
-from nbretouch._imaging.masks import components, dilated, opened, within
+from nbretouch._imaging.masks import components, dilated, extent, opened, within
 from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import distance, luma, rounded
 from nbretouch._vision.charts import Chart, Entry, Legend
@@ -16,6 +16,7 @@ _HIDDEN_DATA = "The legend hides some of the data, which would have to be invent
 _SOFT_EDGE = 0.55  # of a pixel: with less of a letter in it, what lies behind can be worked out
 _OUTLINE = 60  # levels from the legend's face
 _TALLEST_LETTER = 1.8  # usual heights of a label
+_LONGEST_UNDER_SWATCH = 7  # stroke widths
 _MOST_VEILED = 75  # levels from the face
 VEIL = 0.2  # how much a legend's frame lets through, in matplotlib and all that is built on it
 
@@ -67,6 +68,10 @@ def under_legend(chart: Chart, legend: Legend) -> tuple[Array, Array, Array]:
     hiding = dilated(hiding, 3 if chart.noise else 1)  # past the ripples, in which nothing shows
     is_hidden = (hiding & shows).sum() + (dilated(writing, 1) & is_grey_mark).sum() >= stroke
     is_hidden |= _ends_under(swatches, is_vivid & ~swatches & ~frame, stroke)
+    if legend.is_framed:
+        is_hidden |= chart.is_pie and (dilated(swatches, 2 * stroke) & shows).any()
+        # An error bar that runs along a side of the frame cannot be followed across it.
+        is_hidden |= (dilated(frame.all(axis=0)[None], 2, 0) & is_grey_mark).sum() > 2 * stroke
     if is_hidden or not is_grey(face, ground) or (chart.noise and legend.is_framed):
         raise refusal(_HIDDEN_DATA)
     # Letters are told from data by being none of its colours, or stronger than the frame lets anything be.
@@ -126,10 +131,12 @@ def _with_axes(chart: Chart, box: Box) -> Array:
 def _refuse_if_opaque(chart: Chart, legend: Legend, seen: Array, bare: Array) -> None:
     """Nothing shows through the frame. That is no proof that nothing is there, if data runs up to it."""
     is_unsure = bool(chart.noise) and not legend.is_framed  # on a JPEG a frame can be missed
-    reach = 1 + 2 * chart.stroke * bool(chart.noise)  # a dashed line may stop short of it
-    ring = chart.mask([legend.box.grown(reach)]) & chart.data_area
-    mixtures = chart.layers.mixtures
-    touching = (mixtures.weights[mixtures.rows[ring], : len(chart.series)].sum(axis=1) > 0.3).sum()
+    near, far = (chart.mask([legend.box.grown(reach)]) for reach in (1, 1 + 2 * chart.stroke))
+    data = (chart.layers.mixtures.amount(*range(len(chart.series))) > 0.3) & chart.data_area
+    touching = (data & (far if is_unsure else near)).sum()
+    if chart.noise:  # a dashed line may stop short of the frame, and be wiped out behind it
+        whole = without_specks(data, 12 * chart.stroke**2) | dilated(opened(data, chart.stroke), 2)
+        touching += (data & ~whole & far).sum()
     ruled = (distance(bare, legend.face) > 15)[4:-4, 4:-4]
     grid_shows = ruled.any() and np.median(distance(seen[4:-4, 4:-4][ruled], legend.face)) >= 2
     is_clear = grid_shows and not chart.noise  # compression wipes out a thin line behind the frame
@@ -165,9 +172,20 @@ def _with_hole_filled(
         guess = np.minimum(completed(amount, gap, shape, chart.stroke)[own] * gap[own], 1 - total)
         if shape == "bars" and _is_notched(np.maximum(amount[own], guess) > 0.5, swatches, chart.stroke):
             raise refusal(_HIDDEN_DATA)
+        if shape == "line" and _runs_along(swatches, amount[own] > 0.3, chart.stroke):
+            raise refusal(_HIDDEN_DATA)
         total += guess
         drawn += guess[..., None] * layers.mixtures.colours[index]
     return rounded(drawn + (1 - total)[..., None] * under)
+
+
+def _runs_along(swatches: Array, line: Array, stroke: int) -> bool:
+    """Whether a line meets a swatch at so low an angle that a long stretch of it is hidden."""
+    labels, boxes = components(swatches)
+    return any(
+        extent(dilated(labels == label, 2) & line).width > _LONGEST_UNDER_SWATCH * stroke
+        for label in range(1, len(boxes) + 1)
+    )
 
 
 def _is_notched(bars: Array, swatches: Array, stroke: int) -> bool:

@@ -150,6 +150,18 @@ def _refuse_if_smeared(own: Array, theirs: Array, shape: str, stroke: int) -> No
         raise refusal(_SMEARED, "Use a PNG.")
 
 
+def _refuse_if_marker_is_hidden(own: Array, theirs: Array, stroke: int) -> None:
+    """Where markers of two lines overlap, the lower one's shape cannot be told from that of its line."""
+    markers = [opened(amount > 0.5, stroke) for amount in (own, theirs)]
+    if any(
+        marker.sum() > 0.9 * (amount > 0.5).sum()
+        for marker, amount in zip(markers, (own, theirs), strict=True)
+    ):
+        return  # thick lines, or points alone
+    if (dilated(markers[0], 1) & dilated(markers[1], 1)).sum() > 3 * stroke:
+        raise refusal("It hides a part of another line's marker, which would have to be invented.")
+
+
 def _outline(chart: Chart, pen: Array, edging: Array, own: Array, rest: Array, is_solid: bool) -> Array:
     """The edges, error bars and labels that belong to the series, though they are not in its colour."""
     body, theirs = own > 0.15, rest > 0.15
@@ -218,6 +230,7 @@ def _uncovered(
         return result  # it was drawn over this one, so none of it is hidden
     guess = completed(result, hole, shape, chart.stroke)
     if shape == "line":
+        _refuse_if_marker_is_hidden(own, theirs, chart.stroke)
         refuse_if_cut(theirs, own, guess, chart.stroke)
         refuse_if_parted(np.maximum(theirs, guess), own > 0.5, crossing, chart.stroke)
     room = 1 if chart.shape(series, panel) == "points" else theirs + own + (own < _TRACE)
