@@ -586,3 +586,14 @@ def test_a_legend_is_not_taken_off_a_line_that_runs_along_its_swatch():
 
     with pytest.raises(nr.InvalidRequestError, match="hides some of the data"):
         edit(drawn_by(plot), "remove the legend")
+
+
+def test_a_jpeg_s_legend_does_not_take_the_end_of_a_whisker_with_it():
+    def plot(axes):
+        axes.bar([0, 5], [2, 3], label="train")
+        axes.bar([7], [2], label="test")
+        axes.plot([1.2, 1.2], [2, 7.8], color=".25", linewidth=0.8)
+        axes.set(xlim=(0, 9), ylim=(0, 9))
+
+    with pytest.raises(nr.InvalidRequestError, match="hides some of the data"):
+        edit(compressed(drawn_by(plot), 90), "remove the legend")

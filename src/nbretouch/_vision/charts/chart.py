@@ -34,7 +34,7 @@ from .unmixing import Mixtures, Veil, unmix
 _MOST_UNNAMED = 10  # series without a legend entry
 _MOST_TINT = 45  # levels from grey, of the colour of labels
 _ALIKE_FILLS = 15  # levels
-_ENTRY_PITCH = 2.6  # heights of a label
+_ENTRY_PITCH, _COLUMN_GAP = 2.6, 6  # heights of a label
 _POOR_FIT = 8  # levels between a pixel and its mixture
 _MOST_UNEXPLAINED = 0.04  # of the data's pixels
 
@@ -154,7 +154,10 @@ class Chart:
         )
 
     def has_unread_entry(self, legend: Legend) -> bool:
-        """Whether one more label stands in its column, just above or below a legend with no frame."""
+        """Whether one more label stands in its column, just above or below a legend with no frame.
+
+        Outside the plot, where no data passes for a swatch, it may also stand next in a row.
+        """
 
         def is_entry(box: Box, like: Entry) -> bool:
             beside = like.swatch.moved(0, box.top - like.label.top).clipped(self.box)
@@ -162,13 +165,27 @@ class Chart:
                 beside.area and np.median(distance(self.pixels[within(beside, self.box)], like.face)) > 12
             )
 
+        def is_next_in_row(box: Box, like: Entry) -> bool:
+            beside = like.swatch.moved(box.left - like.label.left, 0).clipped(self.box)
+            return (
+                abs(box.top - like.label.top) < like.label.height / 2
+                and legend.box.right < beside.left < legend.box.right + _COLUMN_GAP * like.label.height
+                and not self.panel_of(legend).clipped(beside).area
+                and bool(np.mean(distance(self.pixels[within(beside, self.box)], like.face) > 40) > 0.25)
+            )
+
+        def is_in_column(box: Box, like: Box) -> bool:
+            return (
+                abs(box.left - like.left) < like.height
+                and abs(box.top - like.top) < _ENTRY_PITCH * like.height
+            )
+
+        tallest = 2 * min(entry.label.height for entry in legend.entries)  # markers are read as letters
         return not legend.is_framed and any(
-            abs(line.box.left - entry.label.left) < entry.label.height
-            and abs(line.box.top - entry.label.top) < _ENTRY_PITCH * entry.label.height
-            and legend.box.clipped(line.box).area < line.box.area / 2
-            and line.box.height < 2 * min(each.label.height for each in legend.entries)  # or it is a marker
-            and is_entry(line.box, entry)
+            (is_in_column(line.box, entry.label) and is_entry(line.box, entry))
+            or (not self._is_in_legend(line.box) and is_next_in_row(line.box, entry))
             for line in self.lines
+            if line.box.height < tallest and legend.box.clipped(line.box).area < line.box.area / 2
             for entry in legend.entries
         )
 

@@ -17,6 +17,7 @@ _SOFT_EDGE = 0.55  # of a pixel: with less of a letter in it, what lies behind c
 _OUTLINE = 60  # levels from the legend's face
 _TALLEST_LETTER = 1.8  # usual heights of a label
 _LONGEST_UNDER_SWATCH = 7  # stroke widths
+_WHISKER = 130  # levels from the ground
 _MOST_VEILED = 75  # levels from the face
 VEIL = 0.2  # how much a legend's frame lets through, in matplotlib and all that is built on it
 
@@ -71,7 +72,7 @@ def under_legend(chart: Chart, legend: Legend) -> tuple[Array, Array, Array]:
     if legend.is_framed:
         is_hidden |= chart.is_pie and (dilated(swatches, 2 * stroke) & shows).any()
         # An error bar that runs along a side of the frame cannot be followed across it.
-        is_hidden |= (dilated(frame.all(axis=0)[None], 2, 0) & is_grey_mark).sum() > 2 * stroke
+        is_hidden |= (dilated(frame.min(axis=0, keepdims=True), 2, 0) & is_grey_mark).sum() > 2 * stroke
     if is_hidden or not is_grey(face, ground) or (chart.noise and legend.is_framed):
         raise refusal(_HIDDEN_DATA)
     # Letters are told from data by being none of its colours, or stronger than the frame lets anything be.
@@ -137,6 +138,11 @@ def _refuse_if_opaque(chart: Chart, legend: Legend, seen: Array, bare: Array) ->
     if chart.noise:  # a dashed line may stop short of the frame, and be wiped out behind it
         whole = without_specks(data, 12 * chart.stroke**2) | dilated(opened(data, chart.stroke), 2)
         touching += (data & ~whole & far).sum()
+    if chart.noise and legend.is_framed and chart.plots:  # so may a whisker
+        around = legend.box.grown(2).clipped(chart.box)
+        ring = (chart.data_area & ~near)[within(around, chart.box)]
+        away = distance(chart.pixels[within(around, chart.box)], chart.backdrop(around))
+        touching += chart.stroke * (away[ring] > _WHISKER).any()
     ruled = (distance(bare, legend.face) > 15)[4:-4, 4:-4]
     grid_shows = ruled.any() and np.median(distance(seen[4:-4, 4:-4][ruled], legend.face)) >= 2
     is_clear = grid_shows and not chart.noise  # compression wipes out a thin line behind the frame
