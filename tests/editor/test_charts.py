@@ -597,3 +597,20 @@ def test_a_jpeg_s_legend_does_not_take_the_end_of_a_whisker_with_it():
 
     with pytest.raises(nr.InvalidRequestError, match="hides some of the data"):
         edit(compressed(drawn_by(plot), 90), "remove the legend")
+
+
+def test_a_legend_is_removed_with_its_last_grey_column_or_not_at_all():
+    def drawn(has_legend):
+        with style.context(["default", "ggplot"]):
+            (figure := Figure((8, 5), 100)).subplots_adjust(bottom=0.3)
+            axes = figure.subplots()
+            for index in range(4):
+                axes.plot([index, 3 - index], "o-", linewidth=2.7, markersize=8, label=str(2021 + index))
+            figure.legend(loc="lower center", ncols=3, borderaxespad=0).set_visible(has_legend)
+            figure.savefig(buffer := io.BytesIO())
+        return compressed(np.asarray(Image.open(buffer).convert("RGB")), 90)
+
+    try:
+        assert worst_patch(edit(drawn(True), "remove the legend").pixels, drawn(False)) < 10
+    except nr.InvalidRequestError as refusal:
+        assert "could not be read whole" in str(refusal)

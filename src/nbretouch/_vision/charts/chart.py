@@ -166,12 +166,17 @@ class Chart:
             )
 
         def is_next_in_row(box: Box, like: Entry) -> bool:
-            beside = like.swatch.moved(box.left - like.label.left, 0).clipped(self.box)
-            return (
-                abs(box.top - like.label.top) < like.label.height / 2
-                and legend.box.right < beside.left < legend.box.right + _COLUMN_GAP * like.label.height
-                and not self.panel_of(legend).clipped(beside).area
-                and bool(np.mean(distance(self.pixels[within(beside, self.box)], like.face) > 40) > 0.25)
+            # Its swatch may have been read as a first letter.
+            places = (
+                like.swatch.moved(box.left - it.left, 0).clipped(self.box) for it in (like.label, like.swatch)
+            )
+            return abs(box.top - like.label.top) < like.label.height / 2 and any(
+                place.area
+                and legend.box.right < place.left < legend.box.right + _COLUMN_GAP * like.label.height
+                and not self.panel_of(legend).clipped(place).area
+                and (distance(self.pixels[within(place, self.box)][place.height // 2], like.face) > 40).mean()
+                > 0.85
+                for place in places
             )
 
         def is_in_column(box: Box, like: Box) -> bool:
