@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from nbretouch._core.geometry import Box
-from nbretouch._imaging.masks import components, dilated, extent, opened, positions, within
+from nbretouch._imaging.masks import components, dilated, extent, opened, positions, stretches, within
 from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import chroma, close_to, distance, median_colour, peak
 
@@ -166,18 +166,15 @@ class Chart:
             )
 
         def is_next_in_row(box: Box, like: Entry) -> bool:
-            # Its swatch may have been read as a first letter.
-            places = (
-                like.swatch.moved(box.left - it.left, 0).clipped(self.box) for it in (like.label, like.swatch)
-            )
-            return abs(box.top - like.label.top) < like.label.height / 2 and any(
-                place.area
-                and legend.box.right < place.left < legend.box.right + _COLUMN_GAP * like.label.height
-                and not self.panel_of(legend).clipped(place).area
-                and (distance(self.pixels[within(place, self.box)][place.height // 2], like.face) > 40).mean()
-                > 0.85
-                for place in places
-            )
+            # Some of its swatch may have been read as a first letter.
+            row = like.swatch._replace(left=legend.box.right, right=box.right).clipped(self.box)
+            is_next = 0 < box.left - legend.box.right < _COLUMN_GAP * like.label.height + like.swatch.width
+            is_level = abs(box.top - like.label.top) < like.label.height / 2
+            if not (is_next and is_level and row.area) or self.panel_of(legend).clipped(row).area:
+                return False
+            inked = distance(self.pixels[within(row, self.box)][row.height // 2], like.face) > 40
+            wide = max(like.swatch.width, like.label.height)  # and so no letter
+            return any(abs(end - start - wide) <= 2 for start, end in stretches(inked))
 
         def is_in_column(box: Box, like: Box) -> bool:
             return (
