@@ -122,7 +122,7 @@ class Search:
     def _is_a_photograph(self) -> bool:
         """And no page with a large one on it, which would have a bar with words."""
         is_page = any(bar.texts and bar.kind == "bar" for bar in self.scene.root.held)
-        return not is_page and is_photograph(self.scene.pixels)
+        return not is_page and self.scene.measured(_is_photographed)
 
     def _is_a_label(self, query: Query, target: Target) -> bool:
         """Whether a noun was written with a capital, as "Avatars", and the page has just that word."""
@@ -175,6 +175,13 @@ class Search:
         return node
 
     def _fitting(self, query: Query, is_misread: bool) -> list[Selected]:
+        """Settling what a clause means asks the same several times."""
+        known = self.scene.measured(_answers) if self.region is None else {}
+        if (key := (query, is_misread, self.is_generous, tuple(self.written))) not in known:
+            known[key] = self._looked_up(query, is_misread)
+        return list(known[key])
+
+    def _looked_up(self, query: Query, is_misread: bool) -> list[Selected]:
         scene = self.scene
         if query.kind in CONTRIBUTORS:
             nodes = [] if is_misread else contributor(query.kind).answer(scene, query)
@@ -400,6 +407,14 @@ class Search:
                 'Say which ("the first …", "the last …", "all …", "… next to …"), or give a region.',
             )
         return found
+
+
+def _answers(_: Scene) -> dict[object, list[Selected]]:
+    return {}
+
+
+def _is_photographed(scene: Scene) -> bool:
+    return is_photograph(scene.pixels)
 
 
 def narrowed(found: list[Selected], frame: Box) -> list[Selected]:
