@@ -82,6 +82,17 @@ def test_what_cannot_be_done_is_refused(source, prompt):
         edit_picture(source, [prompt])
 
 
+def test_of_several_references_the_named_one_is_pasted(source):
+    given = [np.full((30, 60, 3), colour, np.uint8) for colour in ((255, 0, 0), (0, 255, 0))]
+    box = find_element(source, "Save")
+    middle = (box.left + box.right) // 2, (box.top + box.bottom) // 2
+    for words, number in [("the first reference", 0), ("the second reference", 1), ("image 2", 0)]:
+        edited = edit_picture(source, [f"replace the Save button with {words}"], references=given)
+        assert edited.image.getpixel(middle) == tuple(given[number][0, 0])
+    with pytest.raises(nr.InvalidRequestError, match="Image 2 to Image 3"):
+        edit_picture(source, ["replace the Save button with the reference"], references=given)
+
+
 @pytest.fixture(scope="module")
 def wholes(draw):
     def draw_with(style):

@@ -61,6 +61,13 @@ class Box(NamedTuple):
     def moved(self, x: int, y: int) -> "Box":
         return Box(self.left + x, self.top + y, self.right + x, self.bottom + y)
 
+    def centred(self, size: Size) -> "Box":
+        """A box of that size with the same middle."""
+        width, height = size
+        return Box.of_size(size).moved(
+            self.left + (self.width - width) // 2, self.top + (self.height - height) // 2
+        )
+
     def scaled(self, x: float, y: float | None = None) -> "Box":
         """Rounded outwards, so that what was inside stays inside."""
         y = x if y is None else y

@@ -21,7 +21,7 @@ def check_bystanders(before: Scene, after: Pixels, trace: Sequence[Rearrangement
     meant = moved + [box for step in trace for box in step.cleared]
     for text in before.root.texts:
         box = text.rough_box.clipped(before.frame)
-        if len(text.text) < _SHORTEST or any(box.clipped(area).area for area in meant):
+        if len(text.text) < _SHORTEST or any(box.touches(area) for area in meant):
             continue
         change = distance(after[box.slices][..., :3], before.source[box.slices][..., :3])
         if (change > _CHANGED).mean() > _MOST_LOST:

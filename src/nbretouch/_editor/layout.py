@@ -84,7 +84,7 @@ def _companions(stack: Stack, moved: Sequence[Change], others: Sequence[Change])
         Change(node, along(node.box, 1, change.to.top - change.node.box.top), clip=change.clip)
         for node in stack.container.children
         if node.rough_box.clipped(lane) == node.rough_box
-        and not any(node.rough_box.clipped(it).area for it in taken)
+        and not any(node.rough_box.touches(it) for it in taken)
         for change in moved
         if change.to and change.node.box.top < middle(node.rough_box, 1) < change.node.box.bottom
     ]

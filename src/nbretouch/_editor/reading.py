@@ -1,6 +1,5 @@
 """Keeping a picture's text known as the picture changes, by reading again only what changed."""
 
-import functools
 import threading
 import zlib
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from cachetools import LRUCache
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.masks import dilated, outline_box, outlines
 from nbretouch._imaging.pixels import Array, Pixels, bounds, has_alpha
+from nbretouch._imaging.shades import strongest_channel
 from nbretouch._vision.scene.blocks import steps_in
 from nbretouch._vision.text import Line, in_rows, read_text
 
@@ -52,7 +52,7 @@ def reread(known: Known, now: Pixels) -> list[Line]:
         return list(lines)
     if before.shape != now.shape:
         return list(read_text(now))
-    areas = _areas_of(functools.reduce(cv2.max, cv2.split(cv2.absdiff(before, now))) > 0, lines)
+    areas = _areas_of(strongest_channel(cv2.absdiff(before, now)) > 0, lines)
     if _is_much(areas, now) and not has_alpha(now):  # a change of colour leaves the edges where they were
         old, new = steps_in(before), steps_in(now)
         areas = _areas_of(
@@ -60,7 +60,7 @@ def reread(known: Known, now: Pixels) -> list[Line]:
         )
     if _is_much(areas, now):
         return list(read_text(now))
-    kept = [line for line in lines if not any(line.box.clipped(area).area for area in areas)]
+    kept = [line for line in lines if not any(line.box.touches(area) for area in areas)]
     for area in areas:
         margin = ((_MARGIN,) * 2, (_MARGIN,) * 2, (0, 0))
         crop = np.pad(now[area.slices], margin, mode="edge")
@@ -83,7 +83,7 @@ def _areas_of(changed: Array, lines: Sequence[Line]) -> list[Box]:
     areas: list[Box] = []
     while waiting:
         area = waiting.pop()
-        touched = [box for box in (*areas, *(line.box.grown(2) for line in lines)) if box.clipped(area).area]
+        touched = [box for box in (*areas, *(line.box.grown(2) for line in lines)) if box.touches(area)]
         whole = Box.around([area, *touched])
         areas = [each for each in areas if each not in touched]
         (areas if whole == area else waiting).append(whole)

@@ -27,7 +27,7 @@ def suggest_prompts(pixels: Pixels) -> list[str]:
     labels = [
         text
         for text in scene.root.texts
-        if _is_plain_label(scene, text) and not any(text.rough_box.clipped(box).area for box in private)
+        if _is_plain_label(scene, text) and not any(text.rough_box.touches(box) for box in private)
     ][:_MOST_EXAMINED]
     buttons = sorted(filter(None, map(button_of, labels)), key=lambda button: -button.rough_box.area)
     texts = sorted((text for text in labels if not button_of(text)), key=lambda text: -text.rough_box.height)

@@ -18,7 +18,7 @@ from nbretouch._core.geometry import Box, Size
 
 from .masks import dilated
 from .pixels import Array, Mask, Pixels, bounds, size_of, warped
-from .shades import LUMA, peak
+from .shades import LUMA, peak, strongest_channel
 
 CELL = 2
 """Scores are given for cells of this many pixels each way."""
@@ -151,18 +151,18 @@ def compare(before: Pixels, after: Pixels, usable: Mask) -> Differences:
 def _in_colour(before: Pixels, after: Pixels, usable: Mask) -> tuple[_Scale, _Scale, Array, Array]:
     """The scales of hues and shadows, the leeway that strong colours get, and a sample of quiet cells."""
     small: list[Array] = [cv2.GaussianBlur(_shrunk(pixels), (5, 5), 1) for pixels in (before, after)]
-    contrast = cv2.min(*(_channel_peak(local_range(pixels, 5)) for pixels in small))
+    contrast = cv2.min(*(strongest_channel(local_range(pixels, 5)) for pixels in small))
     shadows = cv2.resize(_shadows(*(_shrunk(pixels) for pixels in small)), size_of(contrast))
     # Hues are judged without their grey, or the contrast of black text would excuse turning it blue.
     hues: list[Array] = [cv2.transform(pixels, _WITHOUT_GREY) for pixels in small]
-    hue_contrast = cv2.min(*(_channel_peak(local_range(pixels, 5)) for pixels in hues))
-    vividness = _channel_peak(cv2.absdiff(hues[0], np.full_like(hues[0], 128)))
+    hue_contrast = cv2.min(*(strongest_channel(local_range(pixels, 5)) for pixels in hues))
+    vividness = strongest_channel(cv2.absdiff(hues[0], np.full_like(hues[0], 128)))
     leeway = cv2.dilate(vividness, np.ones((5, 5), np.uint8)) * np.float32(_VIVID)
     # The edit itself must not count as noise, so whatever plainly changed is left out first.
-    plainly = _channel_peak(cv2.absdiff(*small)) > _PLAINLY[0] + np.float32(_PLAINLY[1]) * contrast
+    plainly = strongest_channel(cv2.absdiff(*small)) > _PLAINLY[0] + np.float32(_PLAINLY[1]) * contrast
     quiet = np.flatnonzero(usable & ~dilated(plainly, 6))[::7]
     return (
-        _scored(_channel_peak(cv2.absdiff(*hues)), hue_contrast, _HUES, leeway, quiet),
+        _scored(strongest_channel(cv2.absdiff(*hues)), hue_contrast, _HUES, leeway, quiet),
         _scored(shadows, cv2.blur(contrast, (9, 9)), _SHADOWS, leeway, quiet),
         leeway,
         quiet,
@@ -221,11 +221,6 @@ def _middle(values: Array) -> float:
 def local_range(pixels: Array, width: int) -> Array:
     """The contrast in a square around each pixel."""
     return cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((width, width), np.uint8))
-
-
-def _channel_peak(pixels: Pixels) -> Array:
-    red, green, blue = cv2.split(pixels)
-    return cv2.max(cv2.max(red, green), blue)
 
 
 def largest_in_cell(values: Array) -> Array:

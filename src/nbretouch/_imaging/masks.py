@@ -41,6 +41,11 @@ def eroded(mask: Array, x: int, y: int | None = None) -> Array:
     return cv2.erode(as_bytes(mask), kernel).view(bool)
 
 
+def inset(mask: Array, depth: int) -> Array:
+    """Eroded from the array's edges too."""
+    return eroded(np.pad(mask, 1), depth)[1:-1, 1:-1]
+
+
 def opened(mask: Array, x: int, y: int | None = None) -> Array:
     """Only the parts that reach this far each way from some middle: no strokes, specks or hairlines."""
     return dilated(eroded(np.pad(mask, 1), x, y), x, y)[1:-1, 1:-1]

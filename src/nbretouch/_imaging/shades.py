@@ -1,5 +1,7 @@
 """Arithmetic on colours, one at a time or a picture's worth."""
 
+from functools import reduce
+
 import cv2
 import numpy as np
 
@@ -15,6 +17,17 @@ def rounded(values: Array) -> Array:
 def peak(values: Array) -> Array:
     """The largest of three channels; several times quicker than `max(axis=-1)`."""
     return np.asarray(np.maximum(np.maximum(values[..., 0], values[..., 1]), values[..., 2]))
+
+
+def strongest_channel(pixels: Pixels) -> Array:
+    """`peak` for a whole picture of bytes, where this is quicker still."""
+    return reduce(cv2.max, cv2.split(np.ascontiguousarray(pixels)))
+
+
+def vividness(pixels: Pixels) -> Array:
+    """`saturation` for a whole picture of bytes."""
+    channels = cv2.split(np.ascontiguousarray(pixels))
+    return cv2.subtract(reduce(cv2.max, channels), reduce(cv2.min, channels))
 
 
 def distance(first: Array, second: Array) -> Array:
@@ -49,6 +62,12 @@ def mix(first: Array, second: Array, amount: Array) -> Array:
 def median_colour(colours: Array) -> Array:
     colours = colours.reshape(-1, colours.shape[-1])
     return np.asarray(np.median(colours[:: 1 + len(colours) // 3000], axis=0), np.float32)
+
+
+def colour_shares(colours: Array, step: int) -> Array:
+    """What share each colour has, commonest first, with this many levels taken as one."""
+    counts = np.unique(colours // step @ np.array([1 << 16, 1 << 8, 1]), return_counts=True)[1]
+    return np.sort(counts)[::-1] / max(1, len(colours))
 
 
 def close_to(pixels: Array, colour: Array, tolerance: float) -> Array:

@@ -133,7 +133,7 @@ def followed(
             parts = [part.clipped(bounds(output)) for part in tracing.forward(trace, [box], cover.image)]
             blank = -1.0
             if source is not None and cover.image == 1 and (contrast := _contrast(source, box)):
-                blank = _LEFTOVER_CONTRAST * contrast * any(box.clipped(bar).area for bar in hidden)
+                blank = _LEFTOVER_CONTRAST * contrast * any(box.touches(bar) for bar in hidden)
             boxes += [part for part in parts if part.area and (blank < 0 or _contrast(output, part) > blank)]
         moved += [replace(cover, boxes=tuple(boxes), image=1)] if boxes else []
     return moved

@@ -111,7 +111,7 @@ class _HiddenThings:
             spelling_of(t) for t in texts_under(pixels, hidden) if len(t) >= _SHORTEST_TELLING_TEXT
         ]
         found = scan(pixels, "personal")
-        left = {c.kind for c in found if not any(box.clipped(bar).area for box in c.boxes for bar in hidden)}
+        left = {c.kind for c in found if not any(box.touches(bar) for box in c.boxes for bar in hidden)}
         self._kinds |= {cover.kind for cover in found} - left
 
 

@@ -192,7 +192,7 @@ def edit_request(source: object, prompt: str, given: dict[str, Any]) -> EditRequ
     picture = snapshot(source, "The source")
     size = picture.source.size
     for box in options.redact.boxes if options.redact else ():
-        if not box.clipped(Box.of_size(size)).area:
+        if not box.touches(Box.of_size(size)):
             raise InvalidRequestError(
                 f"The box {tuple(box)} to cover is outside the {size[0]}×{size[1]} picture.",
                 "Give (left, top, right, bottom) in pixels of the upright picture.",

@@ -49,7 +49,7 @@ def grouped(parts: Sequence[Box], size: Size, scale: Scale) -> list[list[Box]]:
         group = [part]
         # Parts that overlap go together, whatever that costs: two answers would meet in a seam.
         for other in sorted(groups, key=lambda other: Box.around([*other, part]).area):
-            if any(part.clipped(box).area for box in other) or is_sharp(other + group):
+            if any(part.touches(box) for box in other) or is_sharp(other + group):
                 groups.remove(other)
                 group = other + group
         groups.append(group)

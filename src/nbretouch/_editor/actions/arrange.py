@@ -246,7 +246,7 @@ def warn_if_covering(page: Page, changes: Sequence[Change]) -> None:
             if each.kind != "rule" and each not in change.node.ancestors()
         ]
         if any(
-            box.clipped(to).area and not any(box.clipped(own).area > box.area / 2 for own in moving)
+            box.touches(to) and not any(box.clipped(own).area > box.area / 2 for own in moving)
             for box in others
         ):
             page.warn("overlap", "It now covers part of something else.")

@@ -9,7 +9,7 @@ import numpy as np
 from nbretouch._core.errors import InvalidRequestError
 from nbretouch._core.geometry import Box
 from nbretouch._core.trace import Move
-from nbretouch._imaging.masks import dilated, eroded, extent, stretches, within
+from nbretouch._imaging.masks import dilated, extent, inset, stretches, within
 from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import close_to, distance, peak, rounded
 from nbretouch._vision.charts import Chart, Entry, Legend
@@ -106,7 +106,7 @@ def _remove_all(page: Page, nodes: list[Node]) -> str:
     for node in (node for node in nodes if isinstance(node, GroupNode)):
         band = node.parts[0].band
         assert band
-        inside = band.clipped(next(plot.inner for plot in node.chart.plots if plot.box.clipped(band).area))
+        inside = band.clipped(next(plot.inner for plot in node.chart.plots if plot.box.touches(band)))
         _refuse_if_covering(node.chart, inside, "Other marks cross those bars.", node.parts)
         _draw(page, node.chart, inside, node.chart.backdrop(inside))
     return "removed the series" if len(nodes) == 1 else f"removed {len(nodes)} series"
@@ -221,7 +221,7 @@ def place_legend(page: Page, step: Step) -> str:
         free = [
             name
             for name in _CORNERS
-            if _is_free(chart, box := _inside(chart, legend, name), old) and not box.clipped(old).area
+            if _is_free(chart, box := _inside(chart, legend, name), old) and not box.touches(old)
         ]
         is_any = step.option.startswith(("out", "off", "some"))
         new = _inside(chart, legend, (free or _CORNERS)[0] if is_any else step.option)
@@ -315,7 +315,7 @@ def _outside(page: Page, chart: Chart, legend: Legend, is_below: bool) -> Box:
 def _refuse_if_covering(chart: Chart, box: Box, problem: str, own: list[SeriesNode]) -> None:
     others = [one for one in chart.series if all(one is not node.series for node in own)]
     is_crossed = any(chart.marks(one)[within(box, chart.box)].sum() > chart.stroke**2 for one in others)
-    if is_crossed or any(legend.box.clipped(box).area for legend in chart.legends):
+    if is_crossed or any(legend.box.touches(box) for legend in chart.legends):
         raise refusal(problem)
 
 
@@ -336,9 +336,7 @@ def _lay(page: Page, chart: Chart, legend: Legend, drawing: Array, matte: Array,
     veiled = legend.face + VEIL * (under - ground) if legend.is_framed else under
     drawn = veiled + (drawing + matte[..., None] * (legend.face - veiled)) * (matte > 0)[..., None]
     if legend.is_framed:  # its rounded corners are not part of it
-        is_outside = ~eroded(np.pad(np.ones(matte.shape, bool), 1), 1)[1:-1, 1:-1] & (
-            peak(np.abs(drawing)) < 3
-        )
+        is_outside = ~inset(np.ones(matte.shape, bool), 1) & (peak(np.abs(drawing)) < 3)
         drawn[is_outside] = under[is_outside]
     _draw(page, chart, box, rounded(drawn))
 

@@ -113,7 +113,7 @@ def _change(
 
 def charts_on(page: Page) -> list[Chart]:
     """The charts that the region, if there is one, touches."""
-    return [chart for chart in charts_of(page.scene) if chart.box.clipped(page.workspace).area]
+    return [chart for chart in charts_of(page.scene) if chart.box.touches(page.workspace)]
 
 
 def series_of(page: Page, target: Target) -> list[Node]:

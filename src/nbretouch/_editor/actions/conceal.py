@@ -104,9 +104,7 @@ def _is_any_text(page: Page, target: Target) -> bool:
     if is_chosen or target.data or target.kind == "column" or not any(it.text for it in target.readings):
         return False
     found = page.search(is_generous=True).candidates(target.drawn)
-    return not found or any(
-        it.query.text and it.text and it.node.box.clipped(it.text.box).area for it in found
-    )
+    return not found or any(it.query.text and it.text and it.node.box.touches(it.text.box) for it in found)
 
 
 def _paint_over(page: Page, boxes: Sequence[Box], paint: Callable[[Box], None]) -> None:
@@ -234,4 +232,4 @@ def _where_is(page: Page, name: str) -> list[Box]:
         boxes += sensitive_boxes(page.scene.source, name)
     if name == "card" and not boxes:  # a mock-up's number fails the check that a real one passes
         boxes = _card_shaped(page)
-    return [box for box in dict.fromkeys(boxes) if box.clipped(page.workspace).area]
+    return [box for box in dict.fromkeys(boxes) if box.touches(page.workspace)]

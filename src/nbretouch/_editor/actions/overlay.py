@@ -24,6 +24,7 @@ from .reframe import extend, ground_beyond
 _MARGIN, _TEXT_HEIGHT, _PICTURE_SIDE = 0.025, 0.042, 0.2
 """Shares of the picture's side."""
 _SIZES = {"tiny": 0.45, "small": 0.7, "large": 1.7, "big": 1.7, "huge": 2.6}
+_ORDINALS = {"first": 1, "second": 2, "third": 3}
 _SMALLEST_TEXT = 7
 _WATERMARK, _ACROSS = 0.65, 0.35
 """How opaque a watermark is at one place, and right across the picture."""
@@ -104,14 +105,16 @@ def paste(page: Page, step: Step) -> str:
 
 def reference_for(page: Page, step: Step) -> tuple[int, Array]:
     """The number of the image that the clause means, from 2, and its pixels."""
-    count, named = len(page.references), re.search(r"\d+", step.slots["reference"])
+    count, words = len(page.references), step.slots["reference"].lower()
     if not count:
         raise refusal(
             "No picture was given to put there.",
             'Give it in `references`. To move what is already there, say "move".',
         )
-    number = int(named[0]) + step.slots["reference"].lower().startswith("ref") if named else 2
-    if not 2 <= number <= count + 1 or (count > 1 and not named and "second" not in step.slots["reference"]):
+    named = re.search(r"\d+|" + "|".join(_ORDINALS), words)
+    # The source is the first image, but is not a reference.
+    number = (_ORDINALS.get(named[0]) or int(named[0])) + ("reference" in words) if named else 2
+    if not 2 <= number <= count + 1 or (count > 1 and not named):
         choices = "Image 2" if count == 1 else f"one of Image 2 to Image {count + 1}"
         raise refusal("It is not clear which reference is meant.", f"Call it {choices}.")
     return number, page.references[number - 2]

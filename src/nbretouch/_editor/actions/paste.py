@@ -17,23 +17,15 @@ from ..page import Page
 from ..painting.cutouts import Cutout
 from ..painting.layers import Change, draw, render
 from ..painting.pen import paint, rounded_box
-from ..refusal import refusal
+from .overlay import reference_for
 
 _FAINTEST_INK = 0.15  # what is fainter is the grain of the old picture
 
 
 def paste(page: Page, step: Step) -> str:
     """A photograph fills the place of another, and is cut to its shape. Anything else is shown whole."""
-    number = re.search(r"\d+|second|third", step.slots.get("reference", "").lower())
-    image = (
-        {"second": 3, "third": 4}.get(number[0])
-        or int(number[0]) + ("reference" in step.slots["reference"].lower())
-        if number
-        else 2
-    )
-    if not 0 <= image - 2 < len(page.references):
-        raise refusal("There is no such picture to put there.", "Attach one as a reference.")
-    picture = with_alpha(page.references[image - 2])
+    image, reference = reference_for(page, step)
+    picture = with_alpha(reference)
     is_region = page.region is not None and page.means_workspace(step.target)
     nodes = (
         [page.search().node_at(page.workspace) or Node("picture", page.workspace)]
@@ -53,10 +45,10 @@ def paste(page: Page, step: Step) -> str:
         is_opaque = picture[..., 3].min() == 255
         is_filling = is_opaque and "logo" not in step.target.phrase.lower() and (has_frame or is_portrait)
         if is_filling:
-            shown = _centred(_scaled_into(box.size, whole.size), whole)
+            shown = whole.centred(_scaled_into(box.size, whole.size))
             place = box
         else:
-            shown, place = whole, _centred(_scaled_into(whole.size, box.size), box)
+            shown, place = whole, box.centred(_scaled_into(whole.size, box.size))
             if node.label and node.kind in ("control", "text"):  # a mark with its name starts at the left
                 place = place.moved(box.left - place.left, 0)
             render(page, [Change(node, None)])
@@ -92,9 +84,3 @@ def put_back(page: Page, backdrop: Node) -> None:
 def _scaled_into(size: Size, room: Size) -> Size:
     factor = min(room[0] / size[0], room[1] / size[1])
     return max(1, round(size[0] * factor)), max(1, round(size[1] * factor))
-
-
-def _centred(size: Size, box: Box) -> Box:
-    return Box.of_size(size).moved(
-        box.left + (box.width - size[0]) // 2, box.top + (box.height - size[1]) // 2
-    )

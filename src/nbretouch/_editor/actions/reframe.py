@@ -256,7 +256,7 @@ def _crop_box(page: Page, step: Step) -> Box:
         width, height = int(step.slots["width"]), int(step.slots["height"])
         if not (0 < width <= area.width and 0 < height <= area.height):
             raise refusal(f"{width}×{height} does not fit in the {area.width}×{area.height} pixels.")
-        return _centred((width, height), area)
+        return area.centred((width, height))
     if re.search("%|px|pixels", option):
         return _trimmed(area, option, numbers[0])
     if numbers or option in _SHAPES:
@@ -317,13 +317,7 @@ def _of_shape(area: Box, across: int, down: int) -> Box:
         raise refusal(f"{across}:{down} is not a shape.")
     width = max(1, min(area.width, round(area.height * across / down)))
     height = max(1, min(area.height, round(area.width * down / across)))
-    return _centred((width, height), area)
-
-
-def _centred(size: Size, area: Box) -> Box:
-    return Box.of_size(size).moved(
-        area.left + (area.width - size[0]) // 2, area.top + (area.height - size[1]) // 2
-    )
+    return area.centred((width, height))
 
 
 def _content(pixels: Array, alpha: Array | None) -> Box:

@@ -168,9 +168,9 @@ def _grows_in_place(page: Page, change: Change) -> bool:
     if any(change.spans) or is_segment(node) or not is_centred or to.clipped(holder.box) != to:
         return False
     others = holder.held if is_on_photograph(page.scene, box, holder) else holder.children
-    near = [each for each in others if each.rough_box.clipped(to.grown(_EDGE)).area]
+    near = [each for each in others if each.rough_box.touches(to.grown(_EDGE))]
     solid = [part for each in near for part in _solid_parts(each, box)]
-    return not any(each.clipped(to.grown(1)).area and not each.clipped(box).area for each in solid)
+    return not any(each.touches(to.grown(1)) and not each.touches(box) for each in solid)
 
 
 def _solid_parts(node: Node, button: Box) -> list[Box]:
@@ -236,7 +236,7 @@ def _pushed(page: Page, change: Change, axes: Sequence[int]) -> list[Change]:
             )
         )
         is_blocked = (
-            any(each.rough_box.clipped(strip).area for each in siblings(node) if each.kind != "rule")
+            any(each.rough_box.touches(strip) for each in siblings(node) if each.kind != "rule")
             or to[axis + 2] > holder.box[axis + 2]
         )
         if is_blocked:

@@ -134,7 +134,7 @@ def _series(page: Page, noun: str, named: Colour | None, area: Box) -> list[Seri
         node
         for node in found
         if isinstance(node, SeriesNode)
-        and node.box.clipped(area).area
+        and node.box.touches(area)
         and (noun.startswith(_SHAPE_NOUNS) or node.chart.box == page.frame)
     ]
     if len({rgb_of(node.series.colour) for node in nodes}) > 1:

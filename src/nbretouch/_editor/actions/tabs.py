@@ -27,7 +27,7 @@ def choose(page: Page, step: Step) -> str:
     if not named or len(chosen) != 1 or chosen[0] is None:
         raise refusal(f"No one tab or entry beside “{step.target.phrase}” shows as the chosen one.")
     old = chosen[0]
-    if old.rough_box.clipped(named.rough_box).area:
+    if old.rough_box.touches(named.rough_box):
         raise refusal(f"“{step.target.phrase}” is the chosen one already.")
     fill = control_of(old)
     marks = [*(fill.children if fill else _parts(old)), *_parts(named)]
@@ -44,7 +44,7 @@ def choose(page: Page, step: Step) -> str:
         to = _carried_over(mark.box, old, named)
         spans = spans_for(mark, 0, to.width - mark.box.width, []) if fill and to.size != mark.box.size else []
         changes.append(Change(mark, to, (spans, ()), without=mark.children))
-        under = [it for it in siblings(named) if it not in marks and it.rough_box.clipped(to).area]
+        under = [it for it in siblings(named) if it not in marks and it.rough_box.touches(to)]
         if any(isinstance(it, Text) for it in under):
             raise refusal("Other words there would be covered.")
         changes += [Change(it, it.box) for it in under if it is not mark and it.kind != "rule"]

@@ -163,7 +163,7 @@ def controls_beside(node: Node, area: Box) -> Array:
     mask = np.zeros(area.size[::-1], bool)
     for other in siblings(node):
         box = other.rough_box
-        if other.kind == "control" and box.clipped(area).area and not box.clipped(node.rough_box).area:
+        if other.kind == "control" and box.touches(area) and not box.touches(node.rough_box):
             mask |= other.mask_in(area)
     return mask & ~node.mask_in(area)
 
@@ -223,7 +223,7 @@ def _with_trim(scene: Scene, node: Surface) -> Box:
     top, bottom = (reach if 0 < reach <= across else across // 2 for reach in reaches[1::2])
     trim = Box(box.left - across, box.top - top, box.right + across, box.bottom + bottom)
     level = trim._replace(top=box.top + 2, bottom=box.bottom - 2)
-    is_taken = any(other.clipped(level).area for other in beside)
+    is_taken = any(other.touches(level) for other in beside)
     has_room = node.parent and node.parent.rough_box.width > trim.width + 8
     return trim.clipped(scene.frame) if has_room and not is_taken else box
 
@@ -256,7 +256,7 @@ def _with_overhang(scene: Scene, box: Box) -> Box:
 
 def _shares_border(node: Node, other: Node) -> bool:
     """As the segments of a group do. The line between them stays with the one that stays."""
-    if other.kind == "page" or not node.rough_box.grown(_THICKEST_BORDER).clipped(other.rough_box).area:
+    if other.kind == "page" or not node.rough_box.grown(_THICKEST_BORDER).touches(other.rough_box):
         return False
     if node.kind == other.kind == "control" and gap(node.box, other.box, 1) == 0 > gap(
         node.box, other.box, 0

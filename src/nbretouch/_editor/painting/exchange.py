@@ -12,8 +12,8 @@ from nbretouch._imaging.colours import (
 )
 from nbretouch._imaging.masks import (
     dilated,
-    eroded,
     filled,
+    inset,
     is_convex,
     opened,
     outline_box,
@@ -79,7 +79,7 @@ def _keep_labels_legible(source: Array, result: Array, own: Array, old: Array, n
             continue  # a ring or a word
         cards = dilated(opened(body & ~mine, max(3, round(0.8 * unit))), 2)
         cards = filled(outlines(cards), Box.of_size(box.size))
-        where = positions(dilated(body & ~mine & ~cards, 2) & eroded(np.pad(body, 1), 2)[1:-1, 1:-1] & ~cards)
+        where = positions(dilated(body & ~mine & ~cards, 2) & inset(body, 2) & ~cards)
         seen, drawn = source[box.slices][where], result[box.slices]
         amount = share(seen, old, lost)
         is_writing = distance(chroma(seen.astype(np.float32)), chroma(mix(old, lost, amount))) < 45

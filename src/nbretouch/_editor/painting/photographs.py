@@ -20,7 +20,15 @@ from nbretouch._imaging.masks import (
     stretches,
 )
 from nbretouch._imaging.pixels import Array, bounds
-from nbretouch._imaging.shades import chroma, close_to, distance, median_colour, peak, saturation
+from nbretouch._imaging.shades import (
+    chroma,
+    close_to,
+    colour_shares,
+    distance,
+    median_colour,
+    peak,
+    saturation,
+)
 from nbretouch._vision.charts.colours import along
 from nbretouch._vision.charts.sheets import ground_around
 from nbretouch._vision.scene.ground import fit_gradient
@@ -209,8 +217,7 @@ def _is_surface(pixels: Array, colours: list[Array], tolerance: float) -> Array:
 def _is_varied(pixels: Array, own: Array) -> bool:
     """A button, a banner or a chart is a few colours or a gradient, whatever is written on it."""
     colours = pixels[own][:: 1 + int(own.sum()) // 8000]
-    counts = np.sort(np.unique(colours // 12 @ np.array([1024, 32, 1]), return_counts=True)[1])
-    if counts[-4:].sum() > _FLAT_SHARE * len(colours):
+    if colour_shares(colours, 12)[:4].sum() > _FLAT_SHARE:
         return False
     for view, flags in ((pixels, own), (pixels.swapaxes(0, 1), own.T)):  # a gradient is level one way
         rows = np.s_[:: 1 + len(view) // 60]

@@ -9,6 +9,7 @@ from nbretouch._imaging.masks import (
     dilated,
     eroded,
     filled,
+    inset,
     is_convex,
     outline_box,
     outlines,
@@ -126,7 +127,7 @@ def _objects(distinct: Array, unit: int) -> Array:
         ):
             shapes.append(shape)
     thick = max(3, round(0.45 * unit))
-    return filled(shapes, frame) | dilated(eroded(np.pad(distinct, 1), thick)[1:-1, 1:-1], thick)
+    return filled(shapes, frame) | dilated(inset(distinct, thick), thick)
 
 
 def _rewritten(

@@ -36,7 +36,7 @@ def _lift(page: Page, box: Box, shapes: tuple[Box, ...], ink: Ink) -> tuple[Box,
     lane = box.grown(1 + 2 * ink.is_lossy, box.height)
     boxes = [
         box.grown(1, 0),
-        *(shape.grown(1 + 2 * ink.is_lossy).clipped(lane) for shape in shapes if shape.clipped(box).area),
+        *(shape.grown(1 + 2 * ink.is_lossy).clipped(lane) for shape in shapes if shape.touches(box)),
     ]
     area = Box.around(boxes).grown(1).clipped(page.frame)
     crop = page.pixels[area.slices]

@@ -29,7 +29,7 @@ _WORST_MATCH, _LOST = 0.6, 1  # the share of the old letters that their font may
 def setting_of(page: Page, words: Words, ink: Ink) -> Setting:
     pixels, sample = page.scene.pixels, _sample(words)
     ink = ink if sample == words else measure_ink(pixels, sample)
-    others = [line for line in page.lines if not line.turned and not line.box.clipped(words.box).area]
+    others = [line for line in page.lines if not line.turned and not line.box.touches(words.box)]
     worded = [_sample(Words.of(line)) for line in others if sum(map(str.isalpha, line.text)) > 4]
     worded = [other for other in worded if other.text.isascii() and len(other.text) <= _SAMPLE_LENGTH]
     nearest = sorted(

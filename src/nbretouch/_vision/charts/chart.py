@@ -100,7 +100,7 @@ class Chart:
         legends = tuple(legend for legend in self.legends if legend not in gone)
         kept = {entry for legend in legends for entry in legend.entries}
         series = tuple(replace(one, entries=tuple(kept.intersection(one.entries))) for one in self.series)
-        lines = tuple(line for line in self.lines if not any(it.box.clipped(line.box).area for it in gone))
+        lines = tuple(line for line in self.lines if not any(it.box.touches(line.box) for it in gone))
         pixels = np.where(peak(pixels != self.source)[..., None], pixels, self.pixels)
         return replace(self, pixels=pixels, legends=legends, lines=lines, known_series=series)
 
@@ -170,7 +170,7 @@ class Chart:
             row = like.swatch._replace(left=legend.box.right, right=box.right).clipped(self.box)
             is_next = 0 < box.left - legend.box.right < _COLUMN_GAP * like.label.height + like.swatch.width
             is_level = abs(box.top - like.label.top) < like.label.height / 2
-            if not (is_next and is_level and row.area) or self.panel_of(legend).clipped(row).area:
+            if not (is_next and is_level and row.area) or self.panel_of(legend).touches(row):
                 return False
             inked = distance(self.pixels[within(row, self.box)][row.height // 2], like.face) > 40
             wide = max(like.swatch.width, like.label.height)  # and so no letter
@@ -315,7 +315,7 @@ class Chart:
         return None if is_of_series or is_grey(colour, self.ground) else colour
 
     def _is_in_legend(self, box: Box) -> bool:
-        return any(legend.box.clipped(box).area for legend in self.legends)
+        return any(legend.box.touches(box) for legend in self.legends)
 
     def _is_lettered(self, lettering: Array) -> Array:
         """Where text and ticks are in that colour."""

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from nbretouch._core.geometry import Box
-from nbretouch._imaging.masks import dilated, eroded, extent, stretches
+from nbretouch._imaging.masks import dilated, eroded, extent, inset, stretches
 from nbretouch._imaging.pixels import Array, bounds
 from nbretouch._imaging.shades import distance
 
@@ -93,7 +93,7 @@ def _legend(pixels: Array, entries: list[Entry], lines: Sequence[Line], noise: i
     edges = (3 + noise, 2, 8 * noise) if noise else (3,)
     frames = (_frame(pixels, content, height, title.box if title else content, least) for least in edges)
     frame = next((frame.grown(bool(noise)) for frame in frames if frame), None)
-    if frame and title and not frame.clipped(title.box).area:
+    if frame and title and not frame.touches(title.box):
         title = None
     box = frame or Box.around([content, title.box if title else content]).grown(3)
     return Legend(box.clipped(bounds(pixels)), tuple(entries), title, face, bool(frame))
@@ -246,7 +246,7 @@ def _with_swatch(pixels: Array, label: Line, left: int, right: int, face: Array)
     inked = vivid if (vivid & core).sum() > 3 else away > _PLAIN_SWATCH
     if (inked & core).sum() <= 3:
         return None
-    body = eroded(np.pad(inked | (away > 20), 1), 1 + height // 12)[1:-1, 1:-1] & core
+    body = inset(inked | (away > 20), 1 + height // 12) & core
     is_marker = right - left < 1.2 * height  # its middle is small, and its edge may be of another colour
     is_thick = body.sum() >= max(3, (0.1 if is_marker else 0.25) * core.sum())
     if is_thick and inked is vivid and not _is_pale_fill(crop[body], face):

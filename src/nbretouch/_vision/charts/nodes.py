@@ -200,7 +200,7 @@ def _by_entry(chart: Chart, text: str) -> Iterator[Node]:
 
 
 def _labels(chart: Chart, text: str) -> list[tuple[Line, Box]]:
-    lines = [line for line in chart.lines if not any(it.box.clipped(line.box).area for it in chart.legends)]
+    lines = [line for line in chart.lines if not any(it.box.touches(line.box) for it in chart.legends)]
     return [(match.parts[0].line, match.box) for match in closest(find_matches(lines, text))]
 
 

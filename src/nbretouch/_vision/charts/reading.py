@@ -8,7 +8,7 @@ import numpy as np
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.masks import dilated, eroded, filled, outline_box, outlines
 from nbretouch._imaging.pixels import Array, bounds
-from nbretouch._imaging.shades import close_to, distance
+from nbretouch._imaging.shades import close_to, colour_shares, distance
 
 from ..text import Line
 from .chart import Chart
@@ -51,8 +51,8 @@ def _charts(pixels: Array, source: Array, lines: Sequence[Line], noise: int) -> 
     lines = [line for line in lines if line.turned or line.box.height <= _TALLEST_LINE * usual]
     charts: list[Chart] = []
     for box, paper, boxes in sorted(sheets(pixels, lines, noise), key=lambda sheet: sheet[0].area):
-        crop, text = pixels[box.slices], tuple(line for line in lines if box.clipped(line.box).area)
-        if not boxes and any(box.clipped(chart.box).area for chart in charts):
+        crop, text = pixels[box.slices], tuple(line for line in lines if box.touches(line.box))
+        if not boxes and any(box.touches(chart.box) for chart in charts):
             continue  # a page with charts on its cards
         is_pie = (
             not boxes and min(box.size) > 25 * stroke and _has_pie(crop, paper, noise, box == bounds(pixels))
@@ -83,7 +83,7 @@ def _is_scale(legend: Legend, plots: list[Box], stroke: int) -> bool:
         box._replace(top=box.bottom, bottom=box.bottom + 5 * stroke).grown(4 * stroke, 0) for box in plots
     ]
     return not legend.is_framed and all(
-        any(strip.clipped(entry.label).area for strip in strips) for entry in legend.entries
+        any(strip.touches(entry.label) for strip in strips) for entry in legend.entries
     )
 
 
@@ -136,8 +136,7 @@ def _has_pie(pixels: Array, paper: Array, noise: int, is_figure: bool = True) ->
             is_round = cv2.contourArea(hull) > _ROUND * np.pi * cv2.minEnclosingCircle(hull)[1] ** 2
             body = filled([hull], box)
             if is_round and vivid[box.slices].mean() > 0.1 and 0.68 < body.mean() < 0.82:
-                colours = pixels[box.slices][body & inked[box.slices]][::7] >> 4
-                shares = np.unique(colours @ np.array([256, 16, 1]), return_counts=True)[1] / len(colours)
+                shares = colour_shares(pixels[box.slices][body & inked[box.slices]][::7], 16)
                 if shares.max() < 0.9 and shares[shares > 0.01].sum() > 0.85 - noise / 50:
                     return True
     return False

@@ -36,13 +36,13 @@ def sheets(pixels: Array, lines: Sequence[Line], noise: int) -> Iterator[tuple[B
     ]
     for card, colour in cards:
         own = _plots_on(pixels, card, colour, lines, noise)
-        if not any(plot.clipped(card).area for plot in plots):
+        if not any(plot.touches(card) for plot in plots):
             yield card, colour, own
     yield frame, ground, plots
 
 
 def _plots_on(pixels: Array, sheet: Box, ground: Array, lines: Sequence[Line], noise: int) -> list[Box]:
-    own = [line for line in lines if sheet.clipped(line.box).area]
+    own = [line for line in lines if sheet.touches(line.box)]
     is_figure = sheet == bounds(pixels) and len(own) < _MOST_LINES
     if not is_figure and sum(bool(_NUMBER.fullmatch(word)) for line in own for word in line.text.split()) < 3:
         return []

@@ -6,6 +6,7 @@ import numpy as np
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.masks import components
 from nbretouch._imaging.pixels import Array, bounds
+from nbretouch._imaging.shades import colour_shares
 
 _SMALLEST = 14
 """Pixels. In a smaller avatar no face can be made out."""
@@ -57,8 +58,8 @@ def _is_photographic(rgb: Array, box: Box, *, leniently: bool) -> bool:
     middle = rgb[box.grown(-(box.width // 6), -(box.height // 6)).slices]
     step = 1 + int((middle.size / 30_000) ** 0.5)
     colours = middle[::step, ::step].reshape(-1, 3)
-    counts = np.unique(colours // 8 @ np.array([1024, 32, 1]), return_counts=True)[1]
-    if len(counts) < _FEWEST_SHADES or counts.max() > _ONE_COLOUR_SHARE[leniently] * len(colours):
+    shares = colour_shares(colours, 8)
+    if len(shares) < _FEWEST_SHADES or shares[0] > _ONE_COLOUR_SHARE[leniently]:
         return False
     if leniently:
         return True

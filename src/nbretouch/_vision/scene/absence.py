@@ -42,7 +42,7 @@ def not_found(search: "Search", target: Target) -> InvalidRequestError:
     text = min(texts, key=len)
     require_readable(text)
     area = search.scene.frame if search.region is None else extent(search.region)
-    lines = [line for line in search.scene.lines if line.box.clipped(area).area]
+    lines = [line for line in search.scene.lines if line.box.touches(area)]
     hint = _nearest(search.scene, lines, text)
     thing = target.readings[-1] if target.readings else Query()
     if thing.kind == "object" and text.islower() and not hint:
@@ -62,8 +62,7 @@ def _nearest(scene: Scene, lines: list[Line], text: str) -> str:
         line
         for line in lines
         if not any(
-            line.box.clipped(box).area and line.box.clipped(box).height > line.box.height / 3
-            for box in secrets
+            line.box.touches(box) and line.box.clipped(box).height > line.box.height / 3 for box in secrets
         )
     ]
     nearest = nearest_text(harmless, text)

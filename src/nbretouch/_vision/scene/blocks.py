@@ -14,7 +14,7 @@ import numpy as np
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.masks import as_bytes, dilated, filled, outline_box, rims, stretches, within
 from nbretouch._imaging.pixels import Array, bounds
-from nbretouch._imaging.shades import distance, luma
+from nbretouch._imaging.shades import distance, luma, strongest_channel
 
 from ..text import Line
 from .matching import Words
@@ -74,8 +74,7 @@ class Block:
 def steps_in(pixels: Array) -> Array:
     """How much each pixel differs from those above and to the left of it."""
     steps = cv2.morphologyEx(np.ascontiguousarray(pixels), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
-    red, green, blue = cv2.split(steps)
-    return cv2.max(cv2.max(red, green), blue)
+    return strongest_channel(steps)
 
 
 def measure_noise(steps: Array, lines: Sequence[Line]) -> float:

@@ -19,7 +19,7 @@ def cards_in(scene: Scene, *, is_counted: bool = True) -> list[Node]:
     if not is_counted:
         return cards
     sides = [bar.rough_box for bar in bars(scene, "sidebar") if bar.rough_box.left < scene.frame.width / 2]
-    own = [card for card in cards if card.texts and not any(card.rough_box.clipped(it).area for it in sides)]
+    own = [card for card in cards if card.texts and not any(card.rough_box.touches(it) for it in sides)]
     cards = own or cards
     return [card for card in cards if sum(card in each.ancestors() for each in cards) < 2]
 

@@ -256,7 +256,7 @@ def _is_paged(text: Node) -> bool:
 def _things_in(node: Node, area: Box) -> Iterator[Node]:
     for child in node.children:
         box = child.rough_box
-        if not box.clipped(area).area or child.kind == "rule":
+        if not box.touches(area) or child.kind == "rule":
             continue
         is_frame = isinstance(child, Surface) and (box.width > area.width / 2 or _is_cell(child))
         if is_frame:
@@ -281,21 +281,21 @@ def columns_named(scene: Scene, headings: Sequence[Text] | None) -> list[Column]
     tables = [
         table
         for table in tables_in(scene)
-        if headings is None or any(table.bands[0].clipped(text.rough_box).area for text in headings)
+        if headings is None or any(table.bands[0].touches(text.rough_box) for text in headings)
     ]
     return [
         column
         for table in tables
         for column in table.columns
         if column.heading
-        and (headings is None or any(column.heading.rough_box.clipped(it.rough_box).area for it in headings))
+        and (headings is None or any(column.heading.rough_box.touches(it.rough_box) for it in headings))
     ]
 
 
 def cell_at(scene: Scene, heading: Text, in_row: Node) -> Node | None:
     """What stands under `heading` and level with `in_row`, if both are in one table."""
     for column in columns_named(scene, [heading]):
-        bands = [band for band in column.table.bands[1:] if band.clipped(in_row.rough_box).area]
+        bands = [band for band in column.table.bands[1:] if band.touches(in_row.rough_box)]
         for cell in column.cells:
             if any(band.top < middle(cell.rough_box, 1) < band.bottom for band in bands[:1]):
                 return cell

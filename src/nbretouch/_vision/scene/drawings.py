@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.masks import extent
-from nbretouch._imaging.shades import distance, median_colour, saturation
+from nbretouch._imaging.shades import colour_shares, distance, median_colour, saturation
 
 from ..query.nouns import SHAPES
 from ..query.targets import Query
@@ -75,7 +73,7 @@ def icons_of_kind(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Nod
         reach = [logo.rough_box for logo in logos]
         drawings = [
             *logos,
-            *(it for it in drawings if not any(it.rough_box.clipped(box).area for box in reach)),
+            *(it for it in drawings if not any(it.rough_box.touches(box) for box in reach)),
         ]
     return [
         node
@@ -174,6 +172,5 @@ def _logo(scene: Scene, drawings: list[Node]) -> list[Node]:
 
 def _is_varied(scene: Scene, box: Box) -> bool:
     """Whether it has many colours, as a face has and a symbol has not."""
-    colours = scene.pixels[box.grown(-box.height // 6).slices].reshape(-1, 3) // 24
-    counts = np.sort(np.unique(colours @ np.array([121, 11, 1]), return_counts=True)[1])
-    return bool(counts[-2:].sum() < _TWO_TONE * len(colours))
+    colours = scene.pixels[box.grown(-box.height // 6).slices].reshape(-1, 3)
+    return bool(len(colours) and colour_shares(colours, 24)[:2].sum() < _TWO_TONE)

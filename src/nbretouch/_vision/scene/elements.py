@@ -54,8 +54,7 @@ class Element:
         """Whether `text` was read in any of these boxes."""
         read = (self._node.label or self._node).rough_box
         return any(
-            box.clipped(read).area and box.clipped(read).height > min(box.height, read.height) / 3
-            for box in boxes
+            box.touches(read) and box.clipped(read).height > min(box.height, read.height) / 3 for box in boxes
         )
 
     @cached_property

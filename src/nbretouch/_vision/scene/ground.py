@@ -5,7 +5,7 @@ import numpy as np
 
 from nbretouch._imaging.masks import as_bytes, dilated, positions
 from nbretouch._imaging.pixels import Array
-from nbretouch._imaging.shades import distance, median_colour, mix, rounded
+from nbretouch._imaging.shades import colour_shares, distance, median_colour, mix, rounded
 
 from .ranks import median, percentile
 
@@ -69,8 +69,7 @@ def painted(pixels: Array, mask: Array, colour: Array) -> Array:
 def is_photographic(pixels: Array, rim: Array) -> bool:
     """Whether the rim is neither a few flat colours nor a gradient."""
     colours = pixels[positions(rim)]
-    counts = np.sort(np.unique(colours // 8 @ np.array([1024, 32, 1]), return_counts=True)[1])
-    if counts[-4:].sum() > _FEW_COLOURS * len(colours):
+    if colour_shares(colours, 8)[:4].sum() > _FEW_COLOURS:
         return False
     return bool(
         np.median(distance(colours, fit_gradient(pixels, rim, degree=2)[positions(rim)])) > _OFF_GRADIENT

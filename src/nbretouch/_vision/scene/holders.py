@@ -266,14 +266,14 @@ def _figure_of(scene: Scene, label: Text) -> Text | None:
         box.grown(2 * box.height, 4 * box.height),
         Box(box.right, box.top, scene.frame.right, box.bottom),
     )
-    near = [word for word in words if word.box.clipped(after).area or word.box.clipped(reach).area]
+    near = [word for word in words if word.box.touches(after) or word.box.touches(reach)]
     # A figure in a sentence or an address is about something else.
     near = [
         it
         for it in near
         if it.line is label.match.parts[-1].line or len(it.line.text.split()) <= _MOST_BESIDE
     ]
-    near.sort(key=lambda word: remoteness(word.box, box, 8 if word.box.clipped(after).area else 4))
+    near.sort(key=lambda word: remoteness(word.box, box, 8 if word.box.touches(after) else 4))
     return scene.text_at(Match((near[0],), label.match.rank)) if near else None
 
 

@@ -31,13 +31,13 @@ def rows_in(scene: Scene, noun: str, everywhere: bool) -> list[Node]:
         return [table.head for table in tables]
     lists = [(table.box, table.rows) for table in tables]
     if not (tables and noun == "table row"):
-        others = (rows for rows in lists_in(scene) if not any(rows.box.clipped(box).area for box, _ in lists))
+        others = (rows for rows in lists_in(scene) if not any(rows.box.touches(box) for box, _ in lists))
         lists += [(rows.box, body_of(scene, rows)) for rows in others]
         lists = [(box, rows) for box, rows in lists if len(rows) > 1 and _are_alike(rows, scene.unit)]
     if noun == "message row":
         lists = [(box, rows) for box, rows in lists if all(map(_is_wordy, rows))]
     sides = [bar.rough_box for bar in bars(scene, "sidebar")]
-    inner = [(box, rows) for box, rows in lists if not any(box.clipped(side).area for side in sides)]
+    inner = [(box, rows) for box, rows in lists if not any(box.touches(side) for side in sides)]
     if not everywhere and (inner or noun != "row"):
         lists = sorted(inner, key=lambda pair: -pair[0].area)[:1]
     return in_order(row for _, rows in lists for row in rows)
@@ -97,7 +97,7 @@ def entries(scene: Scene, noun: str, everywhere: bool) -> list[Node]:
         return listed
     found: list[Node] = []
     for text in scene.root.texts:
-        if any(each.rough_box.clipped(text.rough_box).area for each in found + listed):
+        if any(each.rough_box.touches(text.rough_box) for each in found + listed):
             continue
         members = stack_of(scene, control_of(text) or with_icon(text), 0).members
         if len(members) >= _FEWEST_TABS and not table_at(scene, text.rough_box):

@@ -181,9 +181,7 @@ def _breadcrumbs(scene: Scene) -> list[Node]:
         for run in bands_of(line, 0, 3 * scene.unit):
             box = around(run).grown(scene.unit, 0)
             read = [each for each in scene.lines if each.box.clipped(box).height > each.box.height / 2]
-            read = sorted(
-                (each for each in read if each.box.clipped(box).area), key=lambda each: each.box.left
-            )
+            read = sorted((each for each in read if each.box.touches(box)), key=lambda each: each.box.left)
             if not re.fullmatch(_CRUMBS, " ".join(each.text for each in read).strip()):
                 continue
             holder = run[0].parent
@@ -191,7 +189,7 @@ def _breadcrumbs(scene: Scene) -> list[Node]:
                 return [holder]
             if len(read) == 1:
                 return [scene.text_at(Match((Words.of(read[0]),)))]
-            marks = [each for each in (holder.children if holder else ()) if each.rough_box.clipped(box).area]
+            marks = [each for each in (holder.children if holder else ()) if each.rough_box.touches(box)]
             return [group("row", marks, Box.around(each.box for each in read).grown(3))]
     return []
 
@@ -225,7 +223,7 @@ def _pagers(scene: Scene) -> list[Node]:
 
 def is_in_frame(scene: Scene, text: Node) -> bool:
     frames = scene.measured(frames_of)
-    return any(each.rough_box.clipped(text.rough_box).area for each in frames)
+    return any(each.rough_box.touches(text.rough_box) for each in frames)
 
 
 def frames_of(scene: Scene) -> list[Node]:

@@ -10,9 +10,9 @@ from nbretouch._core.geometry import Box
 from nbretouch._imaging.masks import (
     components,
     dilated,
-    eroded,
     extent,
     filled,
+    inset,
     is_convex,
     opened,
     outline_box,
@@ -91,7 +91,7 @@ def _inside_badge(pixels: Array, box: Box, text: str) -> tuple[Box, Box] | None:
             is_closed = badge.clipped(bounds(crop).grown(-1)) == badge
             if not (is_reached and is_large and is_closed and is_convex(shape) and badge.height > 10):
                 continue
-            body = eroded(np.pad(filled([shape], bounds(crop)), 1), 2 + badge.height // 16)[1:-1, 1:-1]
+            body = inset(filled([shape], bounds(crop)), 2 + badge.height // 16)
             if body.any() and cv2.pointPolygonTest(shape, middle, False) > 0:
                 marks = distance(crop, median_colour(crop[body])) * body
                 label = extent(marks > max(30, 0.4 * marks.max()))
@@ -128,14 +128,14 @@ def find_letters(marked: Array, box: Box, words: Words, area: Box) -> tuple[Arra
         is_frame = is_frame and (labels[part.slices] == label).mean() < _HOLLOW
         if not (leaves_sideways or leaves_upright or is_frame or part.height > _TALLEST_LETTER * box.height):
             keep[label] = box.top <= (part.top + part.bottom) / 2 <= box.bottom
-    body = [part for part, kept in zip(parts, keep[1:], strict=True) if kept and part.clipped(band).area]
+    body = [part for part, kept in zip(parts, keep[1:], strict=True) if kept and part.touches(band)]
     core = band.grown(-min(box.height // 2, box.width // 4), 0).slices
     if not body or keep[labels[core]].sum() < _MOST_KEPT * np.count_nonzero(labels[core]):
         # The letters touch something else, so all that can be had is what the box holds.
         letters = np.zeros_like(marked)
         letters[box.slices] = marked[box.slices]
         return letters, None
-    rows = Box.around([part for part in body if part.clipped(box).area] or body)
+    rows = Box.around([part for part in body if part.touches(box)] or body)
     reach = rows.grown(0, round(_ACCENT_REACH * rows.height))
     # What hangs free under plain letters belongs to the next line, as the dot of its i does.
     lowest = rows.bottom if words.text.isascii() and "_" not in words.text else reach.bottom

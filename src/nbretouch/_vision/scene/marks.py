@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nbretouch._core.geometry import Box
-from nbretouch._imaging.masks import dilated, eroded, opened, outline_box, outlines, rims, within
+from nbretouch._imaging.masks import dilated, inset, opened, outline_box, outlines, rims, within
 from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import distance, median_colour
 
@@ -48,7 +48,7 @@ def with_marks(scene: "Scene", surface: Surface) -> list[Node]:
     """The parts of `surface`, and what else is drawn on it, in reading order."""
     area, unit = surface.rough_box, scene.unit
     blur = 3 + (scene.noise > 0) + unit // 10  # how far an edge shows
-    free = eroded(np.pad(surface.block.solid, 1), blur)[1:-1, 1:-1].copy()
+    free = inset(surface.block.solid, blur).copy()
     framed = [part for part in surface.held if part.kind == "picture"]
     for part in surface.held:
         free[within(part.rough_box.grown(blur - isinstance(part, Text)), area)] &= part in framed
@@ -101,7 +101,7 @@ def _is_stripe(node: Node, others: list[Node], blur: int, unit: int) -> bool:
         if (
             is_as_long
             and own.grown(blur + 2).clipped(box).size[axis] > _NEARLY_ALL * box.size[axis]
-            and own.grown(blur + 2).clipped(box).area
+            and own.grown(blur + 2).touches(box)
         ):
             card.stripe = box
             return True
@@ -139,7 +139,7 @@ def _is_rule(scene: "Scene", box: Box, surface: Surface) -> bool:
         block.box for block in surface.small_blocks
     ]
     if any(
-        edge.grown(reach).clipped(box).width > box.width / 2 and edge.grown(reach).clipped(box).area
+        edge.grown(reach).clipped(box).width > box.width / 2 and edge.grown(reach).touches(box)
         for edge in edges
     ):
         return False

@@ -106,14 +106,14 @@ def _is_in_a_row(scene: Scene, text: Text) -> bool:
         if rows
         else []
     )
-    is_paired = len(paired) > 1 and any(row.rough_box.clipped(text.rough_box).area for row in paired)
+    is_paired = len(paired) > 1 and any(row.rough_box.touches(text.rough_box) for row in paired)
     return is_paired or table_at(scene, text.rough_box) is not None
 
 
 def _whole_passage(scene: Scene, text: Text, noun: str) -> Text:
     """Some words stand for the heading or message that they are in. A link ends where its colour does."""
     whole = whole_lines(scene, text, "line" if noun == "link" else "paragraph")
-    label = next((each for each in scene.root.texts if each.rough_box.clipped(text.rough_box).area), whole)
+    label = next((each for each in scene.root.texts if each.rough_box.touches(text.rough_box)), whole)
     if len(whole.match.parts) == 1:
         whole = scene.text_at(replace(label.match, rank=text.match.rank))
     words = (Text.of(scene, word) for word in whole.match.parts[0].split() if len(word.text) > 2)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from nbretouch._core.geometry import Box
-from nbretouch._imaging.masks import dilated, eroded, within
+from nbretouch._imaging.masks import dilated, inset, within
 from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import distance, median_colour
 
@@ -234,7 +234,7 @@ class Surface(Node):
     def bare_in(self, area: Box) -> Array:
         """Which pixels of `area` show its fill, clear of its edge and of what is drawn on it."""
         bare = np.zeros(area.size[::-1], bool)
-        inside = eroded(np.pad(self.block.solid, 1), 2)[1:-1, 1:-1]
+        inside = inset(self.block.solid, 2)
         bare[within(self.rough_box, area)] = inside[within(area, self.rough_box)]
         for box in [part.rough_box for part in self.held] + [block.box for block in self.small_blocks]:
             bare[within(box.grown(2), area)] = False

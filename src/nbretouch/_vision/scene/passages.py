@@ -93,7 +93,7 @@ def texts_of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence
     if noun == "paragraph":
         paragraphs: list[Text] = []
         for text in (text for text in level if len(text.text) > _SHORTEST_PROSE):
-            if not any(each.rough_box.clipped(text.rough_box).area for each in paragraphs):
+            if not any(each.rough_box.touches(text.rough_box) for each in paragraphs):
                 paragraphs.append(whole_lines(scene, text, noun))
         size = _LARGEST_PROSE * median([each.font_size for each in level] or [0])
         return [each for each in paragraphs if len(each.match.parts) > 1 and each.font_size < size]

@@ -62,7 +62,7 @@ def section_of(scene: Scene, heading: Text) -> Node | None:
     if holder is None or control_of(heading) or not heading.match.is_whole:
         return None
     peers = [each.rough_box for each in holder.held if isinstance(each, Text) and _is_peer(each, heading)]
-    peers = [each for each in peers if not each.clipped(box).area]
+    peers = [each for each in peers if not each.touches(box)]
     beside = [each.left for each in peers if gap(each, box, 1) < 0 and each.left > box.right]
     below = [each.top for each in peers if each.top > box.bottom and gap(each, box, 0) < 0]
     if holder.kind == "bar":  # in a sidebar, a rule ends it too

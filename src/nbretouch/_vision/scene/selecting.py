@@ -300,7 +300,7 @@ class Search:
 
     def _placed(self, found: list[Selected], query: Query) -> list[Selected]:
         if (at := query.at) and found:
-            under = [each for each in found if each.node.rough_box.grown(4).clipped(at).area]
+            under = [each for each in found if each.node.rough_box.grown(4).touches(at)]
             return sorted(under, key=lambda each: -overlap(each.node.box, at))[:1]
         if not (query.anchor and found):
             return found

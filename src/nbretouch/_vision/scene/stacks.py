@@ -306,7 +306,7 @@ def lists_in(scene: Scene) -> Iterator[Stack]:
     """Each list of three rows or more."""
     seen: list[Box] = []
     for text in scene.root.texts:
-        is_new = not any(box.clipped(text.rough_box).area for box in seen)
+        is_new = not any(box.touches(text.rough_box) for box in seen)
         if not is_new:
             continue
         rows = list_of(scene, text)
@@ -443,7 +443,7 @@ def _ruled_off(things: list[Node], rules: list[Box], box: Box, unit: int) -> lis
         for top, bottom in pairwise(cuts)
     ]
     rows = [row for row in rows if len(bands_of(row, 1)) > 1]
-    is_in = any(around(row).clipped(box).area for row in rows)
+    is_in = any(around(row).touches(box) for row in rows)
     return rows if is_in and len(rows) >= len(pitches) else []
 
 
@@ -487,7 +487,7 @@ def _menu(things: list[Node], node: Node) -> list[list[Node]]:
     is_table = sum(
         any(abs(middle(box, 1) - middle(labels[each], 1)) < height / 4 for box in level) for each in run
     ) > 0.7 * len(run)
-    return rows if is_alone and not is_table and not any(box.clipped(spanned).area for box in level) else []
+    return rows if is_alone and not is_table and not any(box.touches(spanned) for box in level) else []
 
 
 def _evenly_spaced(nodes: list[Node], boxes: dict[Node, Box], own: Box) -> list[Node]:
@@ -500,9 +500,7 @@ def _evenly_spaced(nodes: list[Node], boxes: dict[Node, Box], own: Box) -> list[
         )
         runs += [] if is_even else [[above]]
         runs[-1].append(below)
-    return max(
-        (run for run in runs if any(boxes[each].clipped(own).area for each in run)), key=len, default=[]
-    )
+    return max((run for run in runs if any(boxes[each].touches(own) for each in run)), key=len, default=[])
 
 
 def _alike(bands: list[list[Node]], place: int, unit: int) -> list[list[Node]]:
@@ -579,8 +577,6 @@ def _as_rows(bands: list[list[Node]], rules: list[Box], holder: Node, unit: int)
     rows = []
     for band, (top, bottom), boxed in zip(bands, pairwise(cuts), is_boxed, strict=True):
         slot = whole._replace(top=top, bottom=bottom).clipped(inside)
-        ruled = [
-            each for each in holder.children if each.kind == "rule" and each.rough_box.clipped(slot).area
-        ]
+        ruled = [each for each in holder.children if each.kind == "rule" and each.rough_box.touches(slot)]
         rows.append(band[0] if boxed else group("row", [*band, *ruled], slot))
     return rows

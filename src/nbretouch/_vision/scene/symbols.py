@@ -112,7 +112,7 @@ def _missed_copies(scene: Scene, icons: list[Node]) -> list[Node]:
     for peak in components(likeness > _SAME_ICON)[1]:
         box = model.moved((peak.left + peak.right) // 2 - area.left, (peak.top + peak.bottom) // 2 - area.top)
         is_as_strong = np.ptp(grey[box.slices]) > np.ptp(grey[model.slices]) / 2
-        if is_as_strong and not any(icon.box.clipped(box).area for icon in icons + copies):
+        if is_as_strong and not any(icon.box.touches(box) for icon in icons + copies):
             copies.append(Icon(scene, box))
             copies[-1].parent = scene.holder(box)
     return copies

@@ -44,5 +44,5 @@ def _cut_into_rows(shape: Array, box: Box, lines: Sequence[Line]) -> list[Box]:
         for left, right in stretches(solid[(top + bottom) // 2 - box.top]):
             buttons.append(Box(box.left + left - 1, top, box.left + right, bottom))
             covered[max(0, top - box.top) : bottom - box.top, left:right] = True
-    is_labelled = all(any(line.box.clipped(button).area for line in lines) for button in buttons)
+    is_labelled = all(any(line.box.touches(button) for line in lines) for button in buttons)
     return buttons if is_labelled and (covered & solid).sum() > _EXPLAINED * (covered | solid).sum() else []

@@ -123,8 +123,7 @@ class TextLayout:
         """Whether no other line stands over `lower` on the way up to `upper`."""
         gap = self.boxes[lower]._replace(top=self.boxes[upper].bottom, bottom=self.boxes[lower].top)
         return not any(
-            2 * box.clipped(gap).height > box.height and box.clipped(gap).area
-            for box in self.boxes[upper:lower]
+            2 * box.clipped(gap).height > box.height and box.touches(gap) for box in self.boxes[upper:lower]
         )
 
     def is_covered_after(self, number: int) -> bool:

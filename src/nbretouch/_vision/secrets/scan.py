@@ -47,7 +47,7 @@ def find_sensitive(
     findings = [
         Finding(finding.kind, tuple(box.clipped(whole) for box in finding.boxes))
         for finding in find_in_layout(layout, wanted, reader.unread) + codes.result()
-        if any(box.clipped(within or whole).area for box in finding.boxes)
+        if any(box.touches(within or whole) for box in finding.boxes)
     ]
     return sorted(findings, key=lambda finding: (finding.boxes[0].top, finding.boxes[0].left))
 
@@ -56,7 +56,7 @@ def _holds_cover(rgb: Array, box: Box, beside: Sequence[Box]) -> bool:
     """Whether `box` holds a grey or black bar that is unlike the ground of the lines `beside` it."""
     height = beside[0].height
     around = box.grown(0, 3 * height).clipped(bounds(rgb))
-    if not box.clipped(around).area:
+    if not box.touches(around):
         return False
     lightest, darkest = rgb[around.slices].max(2), rgb[around.slices].min(2)
     bar = (lightest - darkest <= _GREYEST_COVER) & (lightest <= _LIGHTEST_COVER)

@@ -122,7 +122,7 @@ def _with_axes(chart: Chart, box: Box) -> Array:
     """The backdrop, and the axis lines that run through it."""
     bare = chart.backdrop(box)
     for side in (side for plot in chart.plots for side in plot.box.without(plot.inner)):
-        if side.clipped(box).area:
+        if side.touches(box):
             line = chart.pixels[within(side, chart.box)]
             usual = np.median(line, axis=int(side.width > side.height), keepdims=True)
             bare[within(side, box)] = np.broadcast_to(usual, line.shape)[within(box, side)]

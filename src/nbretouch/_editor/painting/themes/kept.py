@@ -14,6 +14,7 @@ from nbretouch._imaging.masks import (
     eroded,
     extent,
     filled,
+    inset,
     is_convex,
     labelled,
     opened,
@@ -22,7 +23,7 @@ from nbretouch._imaging.masks import (
     rims,
 )
 from nbretouch._imaging.pixels import Array, bounds
-from nbretouch._imaging.shades import close_to, distance, luma, median_colour, saturation
+from nbretouch._imaging.shades import close_to, distance, luma, median_colour, saturation, vividness
 from nbretouch._vision.charts.colours import along
 
 PALE = 175  # a colour whose channels are all above this can be a light ground
@@ -87,24 +88,19 @@ def _sealed(bodies: Array, unit: int) -> Array:
 def _pies(pixels: Array, unit: int) -> Iterator[tuple[Box, Array]]:
     """Large coloured discs and rings, whose pale slices are data and no tint of the page."""
     step = max(1, unit // 4)
-    for shape in outlines(_vividness(pixels[::step, ::step]) > _TINTED):
+    for shape in outlines(vividness(pixels[::step, ::step]) > _TINTED):
         box = outline_box(shape)
         if min(box.size) * step < _SMALLEST_PIE * unit or abs(box.width / box.height - 1) > 0.05:
             continue
         if 0.72 < cv2.contourArea(cv2.convexHull(shape)) / box.area < 0.8:
             box = box.grown(1).scaled(step).clipped(bounds(pixels))
             crop = pixels[box.slices]
-            own = opened(_vividness(crop) > _TINTED, 1)
+            own = opened(vividness(crop) > _TINTED, 1)
             if (crop[own].min(axis=1) < PALE).mean() > 0.5:
                 yield (
                     box,
                     eroded(np.pad(dilated(own, unit // 3), unit), unit // 3 + 1)[unit:-unit, unit:-unit],
                 )
-
-
-def _vividness(pixels: Array) -> Array:
-    channels = cv2.split(np.ascontiguousarray(pixels))
-    return cv2.subtract(reduce(cv2.max, channels), reduce(cv2.min, channels))
 
 
 def _without_page(pixels: Array, photographs: Array, unit: int, tolerance: int) -> Array:
@@ -150,7 +146,7 @@ def _is_solid(shape: Array, body: Array, strong: Array, pixels: Array, hole_coun
     is_vivid = saturation(median_colour(pixels[::2, ::2][(body & strong)[::2, ::2]])) > 60
     if is_convex(shape) and is_vivid and own_share > 0.98:
         return True
-    inside = pixels[eroded(np.pad(body & strong, 1), max(2, unit // 3))[1:-1, 1:-1]]
+    inside = pixels[inset(body & strong, max(2, unit // 3))]
     if len(inside) > max(2 * unit**2, 0.35 * body.sum()) and np.abs(np.diff(luma(inside))).mean() > _TEXTURED:
         return True
-    return bool(eroded(np.pad(body & strong, 1), round((1.5 if is_vivid else 2) * unit)).any())
+    return bool(inset(body & strong, round((1.5 if is_vivid else 2) * unit)).any())
