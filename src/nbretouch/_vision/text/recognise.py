@@ -25,6 +25,7 @@ _LONE, _SHORTEST_LABEL = 1.0, 1.3  # widths, in heights of the strip
 _AMPLE_HEIGHT = (
     96  # pixels; a strip of twice this or more is reduced, or its marks take longer than its reading
 )
+_WIDEST_SPECK = 20  # pixels; grain and stars, unless they read plainly
 _LARGEST_ICON = 48  # pixels; something larger may have words within it
 _SKIPPED, _SKIPPED_AT_END = 1.0, 0.6  # room without a character, in heights of the strip
 
@@ -61,7 +62,7 @@ def read_patch(rgb: Array, patch: LinePatch) -> Recognised:
             patch, strip, found = LinePatch(patch.box, patch.angle + 180), flipped, other
             marks = LineMarks(strip)
 
-    if patch.is_plain and marks.width < 1.5 * marks.height and not _is_sure_symbol(found):
+    if patch.is_plain and marks.width < max(1.5 * marks.height, _WIDEST_SPECK) and not _is_sure_symbol(found):
         return Recognised([], [], is_complete=marks.height < _LARGEST_ICON)
     if found.worth < _LEAST_WORTH:  # leaves, or an unknown script: a closer look shows no more
         unread_words = [word for word in marks.words() if word[1] - word[0] > _SHORTEST_LABEL * marks.height]

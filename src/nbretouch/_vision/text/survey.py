@@ -23,7 +23,7 @@ _FAINTEST_EDGE = 14  # grey levels
 _READABLE_STROKE = 7.5  # the height of a small letter that the detector is sure to see, in pixels
 _OVERVIEW = 2000, 1250  # the longer and shorter side of a photo, as the detector gets it
 _BRIDGE = np.ones((3, 9), np.uint8)  # spans the spaces in a line, and gives the detector ground around it
-_RUN_COST = 80 * 80  # the fixed cost of one run of the detector, in pixels
+_RUN_COST = 160 * 160  # of a look at one crumb, with the reading of what it mistakes for letters, in pixels
 
 
 class Area(NamedTuple):
