@@ -14,7 +14,7 @@ from nbretouch._vision.scene.holders import is_card, is_drawing, is_noun, named_
 from nbretouch._vision.scene.items import is_entry
 from nbretouch._vision.scene.nodes import Node, Surface, Text, in_order
 from nbretouch._vision.scene.selecting import Selected
-from nbretouch._vision.scene.stacks import gap, is_same, lists_in, row_of, siblings, stack_of
+from nbretouch._vision.scene.stacks import gap, is_same, list_of, lists_in, row_of, siblings, stack_of
 
 from .language.clauses import Step
 from .operations import HANDLERS, OPERATIONS, Operation
@@ -278,9 +278,7 @@ def _aimed_at_item(page: Page, step: Step) -> Step:
     if not found.query.text:
         return step
     place = found.query.anchor
-    is_from_list = place and (
-        re.search(_LISTS, place.phrase) or (place.phrase.endswith("s") and _holder(page, target))
-    )
+    is_from_list = place and (re.search(_LISTS, place.phrase) or _heads_a_row(page, found.node))
     if not found.node.match.is_whole or ('"' in target.phrase and not is_from_list and not found.query.noun):
         return step
     place_of_it: dict[str, Any] = {}
@@ -294,6 +292,12 @@ def _aimed_at_item(page: Page, step: Step) -> Step:
     if is_from_list or is_entry(page.scene, found.node, may_be_plain=found.query.noun == "line"):
         return replace(step, target=_with(target, found.query, kind="any", noun="item", **place_of_it))
     return step
+
+
+def _heads_a_row(page: Page, text: Text) -> bool:
+    rows = list_of(page.scene, text)
+    row = rows.members[rows.index(text)] if rows else None
+    return bool(row and len(row.texts) > 1 and is_same(in_order(row.texts)[0], text))
 
 
 def _aimed_at_holders(page: Page, step: Step) -> Step:

@@ -24,6 +24,7 @@ _PART_OF_OPTION = {"background": "fill", "fill": "fill", "border": "border", "ou
 _PART_OF_OPTION |= {"text": "label", "label": "label"}
 _SEVERAL = ("them", "these", "those")
 _LEAST_OF_RIM = 0.05
+_SWITCHED_ON = 90  # levels from its ground
 _LEAST_CONTRAST = 1.5
 _SAME_COLOUR, _SHADE_OF = 6, 40
 
@@ -47,8 +48,14 @@ def recolour(page: Page, step: Step) -> str:
     found = page.select(target)
     if not part and all(not each.query.part and _is_already(each.node, colour) for each in found):
         raise refusal(f"“{target.phrase}” is {colour.name} already.")
+    if found[0].query.noun in ("toggle", "switch") and not found[0].node.texts:
+        _recolour_toggles(page, [each.node for each in found], colour)
+        return f"made the toggles {colour.name}"
     for each in found:
-        paint_node(page, each.node, colour, part or each.query.part)
+        if each.query.noun == "icon" and not (part or each.query.part) and _is_a_line_drawing(each.node):
+            _recolour_drawing(page, each.node, np.array(colour.rgb, np.float32))
+        else:
+            paint_node(page, each.node, colour, part or each.query.part)
     return f"made {page.name([each.node for each in found])} {colour.name}"
 
 
@@ -58,6 +65,14 @@ def colour_of(page: Page, target: Target) -> Colour:
     if own is None:
         raise refusal(f"“{target.phrase}” has no one colour.")
     return Colour(rgb_of(own), as_hex(rgb_of(own)), is_exact=True)
+
+
+def _is_a_line_drawing(node: Node) -> bool:
+    """A closed stroke is measured as a shape, but all that fills it is its ground."""
+    ground = node.parent.colour if node.parent else None
+    if not isinstance(node, Surface) or node.kind != "icon" or ground is None:
+        return False
+    return bool(distance(node.colour, ground) < _SAME_COLOUR)
 
 
 def _is_already(node: Node, colour: Colour) -> bool:
@@ -157,6 +172,17 @@ def _recolour_drawing(page: Page, node: Node, new: Array) -> None:
     full = float(np.percentile(away[away >= 0.3 * away.max()], 80))
     amount = without_noise(np.clip(away / max(full, 1), 0, 1), noise > 0)
     np.copyto(crop, rounded(mix(ground, new, amount)), where=hole[..., None])
+
+
+def _recolour_toggles(page: Page, toggles: Sequence[Node], colour: Colour) -> None:
+    """Only the tracks of those that are on, so that each still shows its state. With none on, all."""
+    crops = [page.pixels[toggle.box.grown(1).clipped(page.frame).slices] for toggle in toggles]
+    tracks = [median_colour(crop[[3, -4], crop.shape[1] // 2 - 1 : crop.shape[1] // 2 + 2]) for crop in crops]
+    strengths = [float(distance(track, crop[0, 0])) for track, crop in zip(tracks, crops, strict=True)]
+    for crop, track, strength in zip(crops, tracks, strengths, strict=True):
+        if strength > _SWITCHED_ON or max(strengths) <= _SWITCHED_ON:
+            share = np.clip(1 - distance(crop, track) / max(strength, 1), 0, 1)
+            crop[:] = rounded(crop + share[..., None] * (np.array(colour.rgb) - track))
 
 
 def _recolour_background(page: Page, colour: Colour) -> None:

@@ -140,9 +140,9 @@ def _as_typed(text: Text, query: Query) -> str:
 
 def _in_same_case(new: str, old: Text, query: Query) -> str:
     """Someone who writes "Sign up" for a label in capitals expects the new label in capitals too."""
-    return (
-        new.upper() if query.text and old.match.parts[0].text.isupper() and not query.text.isupper() else new
-    )
+    words = old.match.parts[0].text
+    is_styled = not query.text.isupper() if query.text else new.upper() in (it.text for it in old.scene.lines)
+    return new.upper() if words.isupper() and is_styled else new
 
 
 def _rewrite(

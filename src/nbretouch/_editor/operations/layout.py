@@ -103,6 +103,7 @@ OPERATIONS = (
             f"(?:move|shift|nudge) (?P<shift>{_WAY}) {{target}}(?: (?P<length>{_HOW_FAR}))?",
             "cent(?:er|re) {target}(?: (?P<corner>horizontally|vertically))?"
             "(?: (?:in|on|within) (?:{whole}|its \\w+|(?=the |\ue000){other}))?",
+            f"make {{target}} {_CORNER}(?:[ -]aligned|(?<=centre)d|(?<=center)ed)",
             f"align {{target}} (?:to |on )?(?:the )?{_CORNER}",
             f"(?:{_CORNER}[ -]align|align) {{target}}(?: (?P<flush>with|to) {{other}})?",
             "(?:make|put|move) {target} (?:come |be |to |in )?(?:the )?(?P<corner>first|last)"

@@ -37,7 +37,7 @@ NOUNS = {
     f"|{METERS}|(?:status )?bar|{HEROES}|{BANNERS}|{PAGERS}|breadcrumb(?: trail)?",
     "post": POSTS,
     "panel": f"{SETS}|card|panel|section|tile|box|container|widget|dialog|modal|popup|banner"
-    f"|{ALERTS}|cell|table|list|chart|block|form|plan|tier|promo|product|area",
+    f"|{ALERTS}|cell|table|list|chart|block|form|plan|tier|promo|product|area|stat",
     "icon": "social(?: media| network)? (?:icon|button|link)|floating (?:action )?button|fab|"
     "(?:notification )?dot|icon|logo|avatar"
     "|(?:profile|user) (?:pic|picture|photo|image)|symbol|arrow|chevron|checkbox|radio button"
@@ -50,7 +50,8 @@ NOUNS = {
     "text": "text|word|phrase|string|number|value|figure|amount|price|total|count|percentage"
     "|(?:user )?name|date|year|time|clock|link|e-?mail(?: address)?|subtitle|subheading"
     "|caption|sentence|line|paragraph|placeholder"
-    "|(?:[xy][ -]?)?axis label|(?:column|table) (?:header|heading)|legend title|field label",
+    "|(?:[xy][ -]?)?axis label|(?:column|table) (?:header|heading)|legend title|field label"
+    "|stat (?:number|label)",
     "any": f"label|header|element|{ITEMS}|logo|message|control",
 }
 RELATIONS = {
@@ -98,7 +99,9 @@ ALIASES = {
     "placeholder(?: text)?|search (?:text|term|query)": ("the text in the search field", 'the "Search" line'),
     r"(?:(?:search )?result|song|episode|podcast|listing|transaction)(s?)": (r"the list row\1",),
     "(?:nav|navigation|menu|sidebar) (?:links|entries)": ("the menu items",),
-    "table(?:['’]s)? head(?:er|ing)?s?|column (?:headers|headings|names|titles)": ("the header row",),
+    "table(?:['’]s)? head(?:er|ing)?(s?)|column (?:header|heading|name|title)(s)": (r"the header row\1\2",),
+    "(?:stats?|kpi|metric) (?:numbers|figures|values)": ("the stat numbers",),
+    "(?:stats?|kpi|metric) (?:labels|titles|names)": ("the stat labels",),
     "(?:dollar |money )?amounts|(?:dollar|money) (?:values|figures)|costs": ("the prices",),
     "tag ?line|by-?line|sub-?(?:head(?:line|er)?|title text)": ("the subtitle",),
     "hero (?:title|text|heading|headline)": ("the title",),

@@ -36,7 +36,8 @@ _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", 
 _COUNTS = ["two", "three", "four", "five", "six"]
 _SIDE = "(?:top|upper|bottom|lower)(?:[ -](?:left|right))?|left|right|middle"
 _CHOOSING = "|".join(["both|every|each|last", _SIDE, *_ORDINALS, *_COUNTS])
-_SORTED = f"(?-i:(?:{SETS})e?s|card (?:title|heading|header)s?|{ITEM_TITLES})"
+_SORTED = f"(?-i:(?:{SETS})e?s|card (?:title|heading|header)s?|{ITEM_TITLES}|stat (?:number|label)s)"
+_OF_A_BAR = "(?-i:(?:link|icon|button|badge|logo|search).*)"
 _OF_ANYTHING = (*PARTS, "color", "colour")
 _SAYS = "(?:labell?ed|called|named|titled|saying|reading|with(?: the (?:text|label|title))?"
 _SAYS += "|about|mentioning|containing|(?:start|beginn)ing with|that (?:mentions|starts with)"
@@ -151,7 +152,7 @@ def _peel_owner(words: str, reading: Query, quotations: Quotations) -> _Peeled:
         )
         if owned == "name" and fullmatch("the (?:user|person)", found[1]):
             return "the user name", reading
-        if fullmatch(POSTS, owned):
+        if fullmatch(f"{POSTS}|entry|item", owned):
             return f"{found[1]} {owned}", reading
         if owned == "name" or fullmatch("the (?:user|person|page|app|site)", found[1]):
             return found[1] if owned == "name" else f"the {owned}", reading
@@ -207,6 +208,8 @@ def _peel_part(words: str, reading: Query, _: Quotations) -> _Peeled:
         f"(?:the )?(?:({parts})(?:s| colou?r)?|colou?r) (?:of|on|in|for|behind|from|a?round) (.+)", words
     ):
         return found[2], replace(reading, part=PARTS.get((found[1] or "").lower(), ""))
+    if found := fullmatch("(.+? [a-z]*[a-rt-z]) (border|outline|background)s", words):
+        return f"{found[1]}s", replace(reading, part=PARTS[found[2].lower()])
     found = fullmatch(f"(.+?)(?:['’]s)? (?:({parts})(?: colou?r)?|colou?r)", words)
     if found and found[1].lower() not in ("the", "all", "all the", "page", "the page"):
         return found[1], replace(reading, part=PARTS.get((found[2] or "").lower(), ""))
@@ -256,11 +259,7 @@ def _peel_idle(words: str, reading: Query, _: Quotations) -> _Peeled:
 
 def _peel_landmark(words: str, reading: Query, quotations: Quotations) -> _Peeled:
     """The footer links are the links in the footer."""
-    found = (
-        None
-        if reading.anchor
-        else fullmatch(f"(?-i:({LANDMARKS}) ((?:link|icon|button|badge|logo|search).*))", words)
-    )
+    found = None if reading.anchor else fullmatch(f"(?-i:({LANDMARKS})) ({_OF_A_BAR})", words)
     anchor = parse_target(f"the {found[1]}", quotations) if found else None
     return (found[2], replace(reading, anchor=anchor, relation="in")) if found else None
 
@@ -339,6 +338,8 @@ def _with_noun(words: str, reading: Query, quotations: Quotations) -> list[Query
             is_plural = bool(found["plural"]) and not (found is before and kind == "text")
             named = replace(reading, kind=kind, noun=found["noun"].lower(), every=reading.every or is_plural)
             is_one_of_a_chart = isinstance(named.pick, int) or named.pick in ("largest", "smallest")
+            if found is before and kind == "bar" and fullmatch(_OF_A_BAR, found["text"]):
+                continue  # "the sidebar icons" are not the sidebar that says "Icons"
             if found["text"] and fullmatch(
                 _SORTED, words if reading.pick is None else f"{words.rstrip('s')}s"
             ):  # "the card titles" do not say "card"

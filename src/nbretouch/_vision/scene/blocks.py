@@ -67,8 +67,15 @@ class Block:
     @cached_property
     def solid(self) -> Array:
         """A mask of `box`."""
-        mask = as_bytes(filled([self.hull], outline_box(self.hull)))
+        mask = as_bytes(_with_its_corners(filled([self.hull], outline_box(self.hull))))
         return np.asarray(cv2.resize(mask, self.box.size, interpolation=cv2.INTER_NEAREST) > 0)
+
+
+def _with_its_corners(mask: Array) -> Array:
+    """What is drawn near one corner can cut that off a fill. The corner beside it shows how it was."""
+    views = mask, mask[:, ::-1], mask[::-1], mask[::-1, ::-1]
+    *_, usual, deepest = sorted(int(view.diagonal().argmax()) for view in views)
+    return mask | mask[:, ::-1] if deepest > 2 * usual + _SMALLEST else mask
 
 
 def steps_in(pixels: Array) -> Array:

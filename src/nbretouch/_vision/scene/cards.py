@@ -27,7 +27,7 @@ def cards_in(scene: Scene, *, is_counted: bool = True) -> list[Node]:
 def cards_of_a_set(scene: Scene) -> list[Node]:
     """Products, plans or figures: the most cards of one width that have the like beside them."""
     cards = cards_in(scene)
-    sets = [[it for it in cards if _are_alike(it, card)] for card in cards]
+    sets = [[it for it in cards if _are_alike(scene, it, card)] for card in cards]
     side_by_side = [alike for alike in sets if len({card.rough_box.left // _BORDERS for card in alike}) > 1]
     return max(side_by_side or sets, key=len, default=[])
 
@@ -59,7 +59,9 @@ def _spans_its_holder(card: Node) -> bool:
     return bool(card.parent and card.parent.rough_box.width - card.rough_box.width < _BORDERS)
 
 
-def _are_alike(one: Node, other: Node) -> bool:
+def _are_alike(scene: Scene, one: Node, other: Node) -> bool:
+    if len(heads_of(scene, [one, other])) == 1:
+        return False
     (width, height), (other_width, other_height) = one.rough_box.size, other.rough_box.size
     is_cut_off = any(it.parent and it.rough_box.bottom == it.parent.rough_box.bottom for it in (one, other))
     return abs(width - other_width) < _BORDERS and (is_cut_off or 0.7 < height / other_height < 1.43)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.masks import extent
-from nbretouch._imaging.shades import colour_shares, distance, median_colour, saturation
+from nbretouch._imaging.shades import distance, median_colour, saturation
 
 from ..query.nouns import SHAPES
 from ..query.targets import Query
@@ -12,6 +12,7 @@ from .holders import control_of, is_drawing, is_noun
 from .landmarks import frames_of, is_in_frame, status_bar
 from .marks import Icon
 from .nodes import Node, Surface, group
+from .portraits import avatars_among, is_varied
 from .scene import Scene
 from .stacks import bands_of, gap, middle
 from .values import name_beside
@@ -22,12 +23,12 @@ _VIVID = 60
 _ROUND = 0.92  # the share of its box that a rounded shape fills at most
 _LARGEST_DOT = 1.5  # units
 _SMALLEST_FLOATING = 2.2  # units
-_TALLEST_SQUARE, _WIDEST_SQUARE = 0.85, 1.18
-_SMALLEST_AVATAR, _LARGEST_AVATAR = 1.4, 12  # units
+_LARGEST_CHOICE = 2.6  # units
+_FAINT_STEP = 6
+_STRAIGHT = 0.75  # the share of its top side that is level
 _LOWEST_LOGO = 0.15  # of the picture
 _RIGHTMOST_LOGO = 0.6
 _SMALLEST_LOGO = 1.2  # units
-_TWO_TONE = 0.55  # the share of a symbol that its two main colours make up
 
 
 def icons_of_kind(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
@@ -52,20 +53,16 @@ def icons_of_kind(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Nod
             [it for it in drawings if it.rough_box.height > unit and not is_in_frame(scene, it)], unit
         )
     if noun.startswith(("avatar", "profile")):
-        square = [
-            node
-            for node in drawings
-            if _TALLEST_SQUARE < node.rough_box.width / node.rough_box.height < _WIDEST_SQUARE
-            and _SMALLEST_AVATAR * unit < node.rough_box.height < _LARGEST_AVATAR * unit
+        return avatars_among(scene, drawings, [part for logo in _logo(scene, drawings) for part in logo.held])
+    if noun in ("checkbox", "radio button") and not query.at:
+        return [node for node in drawings if _is_choice(scene, node, is_round=noun != "checkbox")]
+    if noun == "icon" and query.every and query.anchor:  # "the sidebar icons" leave its logo and faces alone
+        brand = [part for logo in _logo(scene, drawings) for part in logo.held]
+        solid = [it for it in drawings if isinstance(it, Surface)]
+        others = [
+            it for it in solid if it in brand or (name_beside(scene, it) and is_varied(scene, it.rough_box))
         ]
-        logos = [part for logo in _logo(scene, drawings) if logo.held for part in logo.held]
-        square = [node for node in square if node.parent not in square]
-        faces = [
-            it
-            for it in square
-            if _is_varied(scene, it.rough_box) or (it not in logos and name_beside(scene, it))
-        ]
-        return faces or [node for node in square if node not in logos and isinstance(node, Surface)]
+        drawings = [it for it in drawings if it not in others]
     if noun == "logo" and not query.at:
         logos = _logo(scene, drawings)
         if not query.is_placed and query.pick is None:
@@ -97,7 +94,7 @@ def is_badge(node: Node) -> bool:
     ground = next((each.colour for each in node.ancestors() if each.kind != "icon"), None)
     if not is_disc or ground is None or distance(node.colour, ground) < _VIVID:
         return False
-    return bool(saturation(node.colour) > _VIVID) and not _is_varied(node.scene, node.rough_box)
+    return bool(saturation(node.colour) > _VIVID) and not is_varied(node.scene, node.rough_box)
 
 
 def dots_on_icons(scene: Scene, nodes: list[Node]) -> list[Node]:
@@ -170,7 +167,31 @@ def _logo(scene: Scene, drawings: list[Node]) -> list[Node]:
     return [mark] if mark else []
 
 
-def _is_varied(scene: Scene, box: Box) -> bool:
-    """Whether it has many colours, as a face has and a symbol has not."""
-    colours = scene.pixels[box.grown(-box.height // 6).slices].reshape(-1, 3)
-    return bool(len(colours) and colour_shares(colours, 24)[:2].sum() < _TWO_TONE)
+def _is_choice(scene: Scene, node: Node, *, is_round: bool) -> bool:
+    """A small square or circle before some words. It is empty, or it is one in a column with an empty one."""
+
+    def is_shaped(each: Node) -> bool:
+        box = each.rough_box
+        return (
+            isinstance(each, Surface)
+            and scene.steps[box.grown(4).clipped(scene.frame).slices][-1].max() < _VIVID  # nothing sticks out
+            and abs(box.width - box.height) <= 2
+            and 0.8 * scene.unit < box.height < _LARGEST_CHOICE * scene.unit
+        )
+
+    def is_empty(each: Node) -> bool:
+        box = each.rough_box
+        steps = scene.steps[box.grown(1).clipped(scene.frame).slices] > _FAINT_STEP + scene.noise
+        corner, quarter = 2 + box.height // 7, 1 + box.height // 4
+        is_square = steps[:corner, :corner].any() and steps[:4].any(axis=0).mean() > _STRAIGHT
+        return bool(is_square != is_round and not steps[quarter + 1 : -quarter, quarter + 1 : -quarter].any())
+
+    box = node.rough_box
+    if not is_shaped(node) or not any(
+        gap(it.rough_box, box, 1) < box.height / 2 and it.rough_box.left > box.right
+        for it in (node.parent.texts if node.parent else ())
+    ):
+        return False
+    holder = next((it for it in node.ancestors() if it.kind != "row"), scene.root)
+    column = (it for it in holder.walk() if it.kind == "icon" and abs(it.rough_box.left - box.left) <= 2)
+    return any(is_shaped(it) and is_empty(it) for it in column)

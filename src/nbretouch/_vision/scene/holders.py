@@ -15,6 +15,7 @@ from .stacks import bands_of, gap, middle, row_of, siblings, with_icon
 
 _FIGURE = r"\S*?\d(?:(?!/[a-z])\S| (?=\d))*"  # without the "/mo" of a price
 _MOST_BESIDE = 4  # words on the line of a figure
+_MOST_IN_BOX = 8  # texts, in a box that goes by any of them
 _OTHER_FILL = 10
 _MOSTLY_PLAIN = 0.5  # a shape that was missed counts against the fill that it is on
 _FRAME = 6  # pixels by which a group or a field is taller than a button that is part of it
@@ -99,7 +100,10 @@ def named_by(scene: Scene, text: Text, query: Query) -> Node | None:
     if kind == "row":
         return row_of(scene, text)
     if kind == "panel":
-        return _card(surfaces, noun)
+        card = _card(surfaces, noun)
+        # "The About Me box" is a field that could not be made out, and not the whole form.
+        is_unrelated = card and noun == "box" and len(card.texts) > _MOST_IN_BOX and not _heads(text, card)
+        return None if is_unrelated else card
     if kind == "bar":
         wide = [
             each
@@ -130,6 +134,11 @@ def named_by(scene: Scene, text: Text, query: Query) -> Node | None:
     return with_icon(text) if noun == "logo" else text
 
 
+def _heads(text: Text, card: Node) -> bool:
+    titles = (card.label, *card.texts[:1])
+    return any(title and title.rough_box.touches(text.rough_box) for title in titles)
+
+
 def stands_out(control: Surface) -> bool:
     """Such as the chosen item of a menu, whose label is not centred. A field is too plain to count."""
     outline = control.outline
@@ -155,13 +164,19 @@ def _card(surfaces: list[Node], noun: str) -> Node | None:
     ):
         for outer in (each for each in surfaces[1:3] if each.kind == "card"):
             own, around = surfaces[0].rough_box, outer.rough_box
-            is_part = surfaces[0].kind in ("control", "row") and (is_button or own.width < 0.5 * around.width)
+            is_small = own.width < 0.5 * around.width and not _is_a_tile(surfaces[0])
+            is_part = surfaces[0].kind in ("control", "row") and (is_button or is_small)
             if (is_part and outer is surfaces[1]) or abs(own.width - around.width) < _BORDERS:
                 return outer
         if is_button or (surfaces and surfaces[0].kind == "control" and not _is_roomy(surfaces[0])):
             return None
     is_bar = surfaces and surfaces[0].kind == "bar" and noun in ("card", "box", "tile", "widget", "form")
     return surfaces[0] if surfaces and not is_bar else None
+
+
+def _is_a_tile(node: Node) -> bool:
+    """A low card on another card. A field has one text, and less room."""
+    return node.kind == "row" and len(node.texts) > 1 and _is_roomy(node)
 
 
 def is_card(node: Node) -> bool:
@@ -191,7 +206,8 @@ def _control(text: Text, noun: str) -> Node | None:
     is_filled = holder and text.rough_box.width > _MOST_OF_BUTTON * holder.rough_box.width
     if holder and holder.kind == "row" and (len(holder.texts) == 1 or is_filled or is_noun(FIELDS, noun)):
         return holder
-    is_shaped = is_noun(BADGES, noun) or _is_boxed_in(text)
+    is_shaped = is_noun(f"{BADGES}|{FIELDS}", noun) and not noun.startswith("drop")
+    is_shaped = is_shaped or _is_boxed_in(text)
     return None if is_shaped else with_icon(text)
 
 
@@ -261,7 +277,9 @@ def _is_set_alike(scene: Scene, *lines: Line) -> bool:
 def _figure_of(scene: Scene, label: Text) -> Text | None:
     """The number that a label names: after it, or else just above or below it."""
     box = label.rough_box
-    words = (word for line in scene.lines for word in Words.of(line).split(_FIGURE))
+    card = next((each for each in label.ancestors() if is_card(each)), scene.root)
+    lines = (line for line in scene.lines if line.box.touches(card.rough_box))
+    words = [word for line in lines for word in Words.of(line).split(_FIGURE)]
     reach, after = (
         box.grown(2 * box.height, 4 * box.height),
         Box(box.right, box.top, scene.frame.right, box.bottom),
@@ -273,6 +291,8 @@ def _figure_of(scene: Scene, label: Text) -> Text | None:
         for it in near
         if it.line is label.match.parts[-1].line or len(it.line.text.split()) <= _MOST_BESIDE
     ]
+    if not near and len(words) == 1 and card.parent and _heads(label, card):
+        near = words
     near.sort(key=lambda word: remoteness(word.box, box, 8 if word.box.touches(after) else 4))
     return scene.text_at(Match((near[0],), label.match.rank)) if near else None
 

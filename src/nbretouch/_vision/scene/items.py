@@ -134,10 +134,19 @@ def item_of(scene: Scene, text: Text) -> Node:
         return control
     if isinstance(text.parent, Surface) and text.parent.kind == "row" and len(text.parent.texts) == 1:
         return text.parent
+    if text.parent and _is_a_record(scene, text.parent, text):
+        return text.parent
     row, tab = row_of(scene, text), with_icon(text)
     is_listed = len(stack_of(scene, row).members) > 2 and row.rough_box.width > row.rough_box.height
     is_tab = len(stack_of(scene, tab, 0).members) > 1 and not table_at(scene, text.rough_box)
     return tab if (is_tab and not is_listed) or not (is_listed or len(row.held) > 1) else row
+
+
+def _is_a_record(scene: Scene, card: Node, text: Text) -> bool:
+    """One of several like cards, which these words head."""
+    first, *rest = card.texts or [text]
+    is_headed = rest and is_same(first, text) and text.font_size > 1.1 * median(it.font_size for it in rest)
+    return bool(card.kind in ("card", "row") and is_headed and len(stack_of(scene, card).members) > 1)
 
 
 def is_entry(scene: Scene, text: Text, *, may_be_plain: bool = False) -> bool:

@@ -15,6 +15,7 @@ from .cards import cards_in, cards_of_a_set, heads_of, titles_of
 from .columns import table_at
 from .drawings import dots_on_icons, floating_button, icons_of_kind, is_badge
 from .fields import is_field, label_of
+from .ground import is_photographic
 from .holders import button_of, is_drawing, is_noun, is_placeholder
 from .items import entries, rows_in
 from .landmarks import bars
@@ -22,11 +23,14 @@ from .matching import Match, Words
 from .nodes import Node, Surface, Text, in_order
 from .passages import Allows, spanning, texts_inside, texts_of_kind, title_among
 from .places import holds_most
+from .portraits import with_discs
 from .scene import Scene
 from .sections import hero_of, rows_of_cards
 from .stacks import gap, middle, siblings
+from .stats import stats_in
 
 _CREDENTIALS = ("credential", "key", "token", "password")
+_WIDE_PICTURES = ("hero", "background", "banner", "header", "cover", "main", "product")
 _MOST_WORDS = 5  # on a button; more make a notice
 _TINTED = 15
 _SMALLEST_HERO = 9  # units
@@ -43,6 +47,8 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
         return [scene.text_at(match) for match in _sensitive_matches(scene, noun)]
     if kind == "post":
         return []
+    if noun == "stat":
+        return [stat.whole for stat in stats_in(scene)]
     if noun.startswith("row of"):
         return rows_of_cards(cards_in(scene))
     if noun.startswith("card "):
@@ -77,6 +83,10 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
     if kind == "image":
         pictures = [node for node in nodes if node.parent and is_drawing(scene, node)]
         pictures = [node for node in pictures if not (node.parent in pictures and node.kind == "icon")]
+        pictures = [node for node in pictures if not _is_a_fragment(scene, node)]
+        if any(node.kind == "picture" and not isinstance(node, Surface) for node in pictures):
+            whole = with_discs(scene, pictures)
+            pictures = [it for it in whole if it in pictures or not noun.startswith(_WIDE_PICTURES)]
         pictures += (
             _unframed_photographs(scene, pictures) if noun.startswith(("photo", "image", "picture")) else []
         )
@@ -89,7 +99,7 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
         heroes = _hero(scene) if noun.startswith(("hero", "background", "banner", "header")) else []
         if any(isinstance(hero, Surface) and not hero.is_flat for hero in heroes):
             return heroes
-        if noun.startswith(("hero", "background", "banner", "header", "cover", "main", "product")):
+        if noun.startswith(_WIDE_PICTURES):
             pictures = [node for node in pictures if node.rough_box.width > _SMALLEST_HERO * scene.unit]
         if noun.startswith(("photo", "picture")) and query.anchor:  # "the photo of Ada"
             portraits = icons_of_kind(scene, nodes, replace(query, noun="avatar"))
@@ -105,6 +115,14 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
     if query.at and noun in ("element", "control"):
         return [node for node in nodes if node.kind != "page"]
     return list(texts_inside(scene, allows)) if allows and noun != "logo" else []
+
+
+def _is_a_fragment(scene: Scene, node: Node) -> bool:
+    """The busy part of a photograph whose own edge was not found. The rest of it lies all around."""
+    if isinstance(node, Surface) or node.kind != "picture":
+        return False
+    area = node.box.grown(3).clipped(scene.frame)
+    return is_photographic(scene.pixels[area.slices], ~Node("", node.box.grown(1)).mask_in(area))
 
 
 def _unframed_photographs(scene: Scene, known: list[Node]) -> list[Node]:
@@ -148,7 +166,7 @@ def _controls(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
         searching = [
             field for field, label in labels.items() if "search" in f"{field.text} {label.text}".lower()
         ]
-        return searching or [field for field in fields if field.kind == "control"] or fields
+        return searching or [it for it in fields if it.kind == "control" or label_of(it)] or fields
     if is_noun(BADGES, noun):
         badges = [
             node

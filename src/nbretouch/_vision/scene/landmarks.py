@@ -166,7 +166,7 @@ def _plain_sidebar(scene: Scene) -> list[Node]:
     if frame.width < frame.height or len(columns) < 2 or len(columns[0]) < _FEWEST_ENTRIES:
         return []
     box = around(columns[0])
-    if box.right > _WIDEST_SIDEBAR * frame.width or box.left > 4 * scene.unit:
+    if box.right > _WIDEST_SIDEBAR * frame.width or box.left > 6 * scene.unit:
         return []
     holders = [each.rough_box for each in scene.root.held if each.rough_box.left > box.right]
     right = min(each.left for each in (around(columns[1]), *holders)) - scene.unit

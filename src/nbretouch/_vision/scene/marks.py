@@ -152,6 +152,13 @@ def _is_rule(scene: "Scene", box: Box, surface: Surface) -> bool:
     return bool(is_inside and contrast > _RULE_STEP + 1 + np.median(distance(strip[0], profile[0])))
 
 
+def _is_cut_short(scene: "Scene", solid: Box, whole: Box) -> bool:
+    """In a small square photograph, an edge of what it shows can be taken for its own."""
+    is_square = abs(whole.width - whole.height) <= 1 < abs(solid.width - solid.height)
+    is_busy = (scene.steps[solid.slices] > _RULE_STEP).mean() > 1 - _PHOTOGRAPHIC * 2
+    return bool(is_square and is_busy and whole.area / 2 < solid.area < whole.area)
+
+
 def _icons(scene: "Scene", box: Box, blocks: list[Block]) -> Iterator[Node]:
     """One icon; or the solid shapes that make it up, if it is no more than those."""
     solids: list[Surface] = []
@@ -159,6 +166,9 @@ def _icons(scene: "Scene", box: Box, blocks: list[Block]) -> Iterator[Node]:
         if not any(block.box.clipped(other.rough_box).area > block.box.area / 2 for other in solids):
             solids.append(Surface(scene, block))
             solids[-1].kind = "icon"
+    if len(solids) == 1 and _is_cut_short(scene, solids[0].rough_box, box):
+        solids = [Surface(scene, Block.of(box))]
+        solids[0].kind = "icon"
     is_alike = all(solid.rough_box.area > _MOST * solids[0].rough_box.area for solid in solids)
     reached = Box.around([solid.rough_box for solid in solids] or [box]).grown(max(4, scene.unit // 8))
     if (

@@ -5,7 +5,7 @@ from dataclasses import replace
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.shades import distance
 
-from ..query.nouns import FIELDS, ITEMS, METERS, TABS
+from ..query.nouns import FIELDS, FIGURE_NOUNS, ITEMS, METERS, TABS
 from ..query.targets import Query
 from .columns import columns_named, table_at, tables_in
 from .fields import field_of
@@ -18,6 +18,7 @@ from .places import distance_along, is_in_reach
 from .scene import Scene
 from .sections import post_of, section_of
 from .stacks import bands_of, gap, list_of, row_of, siblings
+from .stats import Stat, stats_in
 from .symbols import button_around
 from .values import value_of
 
@@ -25,6 +26,7 @@ _CHOICES = "checkbox|radio button"
 _PASSAGES = "message|link|subtitle|subheading|caption"
 _METER_GAP = 3  # heights of its label
 _LARGE = 0.25  # of the picture; such a card may hold several parts, each with a heading
+_MOST_ON_STAT = 5  # texts
 _SAME_INK = 60
 _LONGEST_TITLE = 14  # words
 _TITLE_GAP = 9  # units between a table and its title
@@ -39,6 +41,12 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
         return columns[0] if columns and (is_whole or not query.is_values) else None
     if query.kind == "panel" and (button := button_of(text)) and noun in button.text.lower():
         return button  # "the Choose plan" is no plan
+    if noun == "stat" or (noun in FIGURE_NOUNS and not query.every):
+        stat = next((it for it in stats_in(scene) if it.label.rough_box.touches(text.rough_box)), None)
+        if noun == "stat":
+            return stat and _card_or_stat(scene, text, stat)
+        if stat and not any(map(str.isdigit, text.text)):
+            return scene.text_at(replace(stat.figure.match, rank=text.match.rank))
     if is_noun(METERS, noun):
         box = text.rough_box
         meters = [it for it in meters_in(scene) if is_in_reach(it.rough_box, box, scene.unit)]
@@ -54,7 +62,7 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
         return section
     if query.part in ("whole", "texts"):
         return thing_named(scene, text, replace(query, part=""))
-    if query.part == "value" or (is_noun(FIELDS, noun) and query.part != "label"):
+    if query.part == "value" or (is_noun(f"{FIELDS}|box", noun) and query.part != "label"):
         if field := field_of(text):
             return field.label if query.part == "value" else field
         if query.part == "value":
@@ -88,6 +96,13 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
         is_on_it = text.parent is named or noun not in ("card", "plan", "tier", "product", "tile", "box")
         return named if is_its_title else section_of(scene, text) or (named if is_on_it else None)
     return named
+
+
+def _card_or_stat(scene: Scene, label: Text, stat: Stat) -> Node:
+    """The card, if that shows nothing else."""
+    card = named_by(scene, label, Query("panel", noun="card"))
+    is_its_own = card and sum(it.label in card.texts for it in stats_in(scene)) == 1
+    return card if card and is_its_own and len(card.texts) <= _MOST_ON_STAT else stat.whole
 
 
 def _button_of_field(scene: Scene, field: Node) -> Node | None:

@@ -16,6 +16,7 @@ from .matching import Match, Rank, Words
 from .nodes import Node, Text, in_order
 from .scene import Scene
 from .stacks import gap
+from .stats import stats_in
 from .values import is_name, name_beside
 
 Allows = Callable[[Box], bool]
@@ -27,7 +28,7 @@ _PATTERNS = {
     r"(?:\d{1,2} )?[A-Z][a-z]{2,8}\.? (?:\d{1,2}, )?\d{4}",
 }
 _PATTERNS["clock"] = _PATTERNS["time"]
-_PATTERNS |= dict.fromkeys(("number", "figure"), r"(?<!\S)[-+$€£¥#]?\d(?:\S*[\w%])?")
+_PATTERNS |= dict.fromkeys(("number", "figure"), r"(?<!\S)(?:[-+#]|[$€£¥] ?)?\d(?:\S*[\w%$€£])?")
 _PATTERNS["year"] = r"\b(?:19|20)\d\d\b"
 _PATTERNS["percentage"] = r"[-+]?\d[\d.,]* ?%"
 _LARGEST_PROSE = 1.6  # times the usual font size
@@ -57,16 +58,26 @@ def spanning(words: Sequence[Words]) -> Match:
 
 def texts_of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]:
     texts, noun = texts_inside(scene, allows), query.noun
+    is_large = noun in ("number", "figure") and query.every and query.pick == "largest"
+    if (noun.startswith("stat") or is_large) and (stats := stats_in(scene)):
+        return [it.label if noun == "stat label" else it.figure for it in stats]
     if noun in _PATTERNS and (
         noun not in ("number", "figure") or query.every or query.is_placed or query.pick
     ):
         found = (word for line in scene.lines for word in Words.of(line).split(_PATTERNS[noun]))
         figures: list[Node] = [scene.text_at(Match((word,))) for word in found]
         return [each for each in figures if noun != "price" and each.parent in status_bar(scene)] or figures
-    if noun == "user name":
+    # Not "the names": one that stands by no avatar would be missed, and so left unhidden.
+    if noun == "user name" or (
+        noun == "name" and not (query.every or query.is_placed or query.pick or allows)
+    ):
         avatars = icons_of_kind(scene, in_order(scene.root.walk()), Query("icon", noun="avatar"))
         names = list(filter(None, (name_beside(scene, avatar) for avatar in avatars)))
-        return names if query.every else [name for name in names if is_in_frame(scene, name)] or names
+        return (
+            names
+            if query.every or noun == "name"
+            else [name for name in names if is_in_frame(scene, name)] or names
+        )
     worded = [text for text in texts if sum(map(str.isalpha, text.text)) > 2]
     level = [text for text in worded if not text.is_turned]
     if noun.endswith("axis label"):

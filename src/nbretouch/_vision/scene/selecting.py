@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import median
 
 from nbretouch._core.errors import InvalidRequestError
 from nbretouch._core.geometry import Box
@@ -40,7 +41,7 @@ _LOOSE_BOX = 10  # pixels of margin that a box drawn around something may have
 _NEUTRAL, _PALE = 16, 60  # levels of colour, and below a white ground
 _SAME_THING = 0.6  # the share of two boxes that they must have in common
 _OUTSTANDING = 1.45  # times as high as the next
-_LED = "price|avatar|profile .*"
+_LED = "price|number|avatar|profile .*"
 _SAME_PLACE = 8  # pixels within which two things are equally far up or left
 
 
@@ -201,6 +202,8 @@ class Search:
             found = [each for each in found if self.allows(each.node.rough_box)]
         elif query.is_values and not tables_in(scene):
             return []
+        elif query.text and query.every and query.noun in FIGURE_NOUNS and query.text.isalpha():
+            return self._figures_under(query, is_misread)
         elif query.text:
             matches = self.matches(query.text, is_misread)
             if is_misread and not matches and query.is_described:
@@ -226,6 +229,16 @@ class Search:
             found = [Selected(node, query, node.label) for node in nodes]
             found = [each for each in found if self.allows((each.text or each.node).rough_box)]
         return self._in_colour(found, query, query.colour) if query.colour else found
+
+    def _figures_under(self, query: Query, is_misread: bool) -> list[Selected]:
+        """For "the invoice amounts": one beside each such word, or else all on the card that it heads."""
+        labelled = self._looked_up(replace(query, every=False), is_misread)
+        if len(labelled) != 1:
+            return [replace(each, query=query) for each in labelled]
+        noun = query.noun if query.noun in ("number", "figure", "percentage") else "price"
+        figures = self._looked_up(replace(query, text=None, noun=noun), is_misread=False)
+        area = self._area_of(labelled[0].text or labelled[0].node)
+        return [each for each in figures if holds_most(area, each.node.rough_box)]
 
     def _in_colour(self, found: list[Selected], query: Query, named: Colour) -> list[Selected]:
         """A blue fill comes before a blue border. "The pink header" may be the head of a card."""
@@ -338,7 +351,7 @@ class Search:
                 return (
                     [replace(it, query=replace(query, every=True)) for it in inside] if is_in_each else inside
                 )
-        if query.every and query.relation == "in" and len(nodes) > 1:  # "both photos of Ada"
+        if query.every and len(nodes) > 1:  # "both photos of Ada", "the icons next to the menu items"
             each_one = replace(query, every=False, count=None)
             return list(dict.fromkeys(it for node in nodes for it in self._by(found, [node], each_one)))
         return self._by(found, nodes, query)
@@ -424,6 +437,14 @@ def narrowed(found: list[Selected], frame: Box) -> list[Selected]:
         return found[-(count or 1) :] if pick < 0 else found[pick:][: count or 1]
     if not pick:
         return found
+    if (
+        pick == "largest"
+        and found[0].query.every
+        and not count
+        and all(each.node is each.text for each in found)
+    ):
+        large = tallest([each.text for each in found if each.text])  # words are not larger for being longer
+        return [each for each in found if each.text in large]
     if pick == "active":
         chosen = chosen_among([each.node for each in found])
         return [each for each in found if each.node in chosen] or found
@@ -434,11 +455,8 @@ def narrowed(found: list[Selected], frame: Box) -> list[Selected]:
         ]
     is_plural, best = found[0].query.every, found[scores.index(min(scores))].node
     if is_plural and re.search("[ -]", pick):  # all that huddle in that corner
-        huddles = bands_of(
-            [it.node for it in found if gap(it.node.rough_box, best.rough_box, 1) < 0],
-            0,
-            3 * best.rough_box.height,
-        )
+        level = [it.node for it in found if gap(it.node.rough_box, best.rough_box, 1) < _SAME_PLACE]
+        huddles = bands_of(level, 0, 3 * median(it.rough_box.height for it in level))
         return [each for huddle in huddles if best in huddle for each in found if each.node in huddle]
     slack = max(_SAME_PLACE, is_plural * best.rough_box.height)
     slack = 1 if found[0].node.kind == "series" else slack  # in a chart, a few pixels are a different value
@@ -468,7 +486,12 @@ def _parts(found: Selected) -> list[Selected]:
     node, query = found.node, found.query
     if isinstance(node, Column) and query.is_values:
         plain = replace(query, kind="any", text=None, part="")
-        return [Selected(cell, plain, cell.label if cell.kind != "row" else None) for cell in node.cells]
+        return [
+            Selected(cell, replace(plain, part="label"))
+            if cell.kind == "row"
+            else Selected(cell, plain, cell.label)
+            for cell in node.cells
+        ]
     if query.part == "texts":
         return [Selected(text, Query(), text) for text in node.texts]
     return [replace(found, node=with_label(node)) if query.part == "whole" else found]

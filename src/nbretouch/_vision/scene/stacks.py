@@ -24,7 +24,8 @@ _ICON_GAP = 1.4  # heights of a label, between it and its icon
 _UNDERLINE_CONTRAST = 70
 _TALLEST_ROW = 9  # units
 _LOWEST_PASSAGE = 5  # units; lower rows are found by their gaps
-_LOWEST_ENTRY, _WIDEST_MENU = 1.7, 24  # heights of its label
+_LOWEST_ENTRY, _TALLEST_ENTRY, _WIDEST_MENU = 1.7, 7, 24  # heights of its label
+_MARK_REACH = 7  # heights of a label: its icon, and before that the dot of the chosen entry
 _OFF_PITCH = 0.13
 _OFF_CENTRE = 0.02  # of both margins
 _OFF_SLOT = 0.08  # of the width that each tab has
@@ -411,10 +412,11 @@ def _without_other_columns(things: list[Node], box: Box, unit: int) -> list[Node
 
     def is_apart(lane: list[Node]) -> bool:
         lines = [around(line) for line in bands_of(lane, 1, 2 * unit // 3)]
+        slack = unit / 3 if any(each.texts for each in lane) else unit  # icons sit on no line of text
         level = [
             line
             for line in lines
-            if any(min(abs(line.top - it.top), abs(middle(line, 1) - middle(it, 1))) < unit / 3 for it in own)
+            if any(min(abs(line.top - it.top), abs(middle(line, 1) - middle(it, 1))) < slack for it in own)
         ]
         return len(lines) > 2 and len(level) < _LEVEL_SHARE * len(lines)
 
@@ -466,13 +468,13 @@ def _menu(things: list[Node], node: Node) -> list[list[Node]]:
     }
     run = _evenly_spaced(sorted(labels, key=lambda each: labels[each].top), labels, own.line_box)
     pitch = middle(labels[run[1]], 1) - middle(labels[run[0]], 1) if len(run) > 2 else 0
-    if not _LOWEST_ENTRY * height < pitch < _TALLEST_TAB * height:
+    if not _LOWEST_ENTRY * height < pitch < _TALLEST_ENTRY * height:
         return []
     rows = [
         [it for it in things if abs(middle(it.rough_box, 1) - middle(labels[each], 1)) < pitch / 3]
         for each in run
     ]
-    reach = range(left - 4 * height, left + _WIDEST_MENU * height)
+    reach = range(left - _MARK_REACH * height, left + _WIDEST_MENU * height)
     rows = [
         [it for it in row if it.rough_box.height < 1.2 * pitch and it.rough_box.right in reach]
         for row in rows

@@ -34,7 +34,7 @@ def value_of(scene: Scene, label: Text) -> Text | None:
 
 
 def is_name(text: Text) -> bool:
-    return bool(re.fullmatch(_NAME, text.text)) and not control_of(text)
+    return bool(re.fullmatch(rf"{_NAME}(?:, \d\d)?", text.text)) and not control_of(text)
 
 
 def name_beside(scene: Scene, avatar: Node) -> Text | None:
