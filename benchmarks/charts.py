@@ -40,7 +40,7 @@ NAMES = [
 ]
 CORNERS = ["upper left", "upper right", "lower left", "lower right"]
 NEW_COLOURS = ["purple", "black", "teal", "crimson", "gold", "navy", "hotpink"]
-FIRST_SEEDS = {"tuning": 1000, "development": 9000, "unseen": 71000}
+FIRST_SEEDS = {"tuning": 1000, "development": 9000, "unseen": 83000}
 MOST_ERROR = 0.2
 """The share of the true change that a right edit may miss, or add."""
 LARGEST_BLEMISH = 12
@@ -262,7 +262,9 @@ def cases(chart):
         "boxplot",
         "violinplot",
     ):  # their whiskers have no colour to be hidden by
-        case("remove series", f'remove the "{name}" series', [facts["legend"]], hidden=index)
+        # A legend in the "best" place would move to where the series was.
+        prompt = f'remove the "{name}" series'
+        case("remove series", prompt, [facts["legend"]], hidden=index, has_no_legend=True)
     case("remove legend", "remove the legend", has_no_legend=True)
     if chart.legend in ("best", "upper right") and chart.kind not in ("pie", "doughnut"):
         bare = draw(replace(chart, has_no_legend=True, has_no_grid=True))[0].astype(int)
