@@ -614,3 +614,39 @@ def test_a_legend_is_removed_with_its_last_grey_column_or_not_at_all():
         assert worst_patch(edit(drawn(True), "remove the legend").pixels, drawn(False)) < 10
     except nr.InvalidRequestError as refusal:
         assert "could not be read whole" in str(refusal)
+
+
+def test_a_grey_line_under_the_legend_is_not_wiped_out_with_it():
+    def plot(axes):
+        axes.plot([0, 9], [1, 2], label="train")
+        axes.plot([0, 1.5, 3, 9], [8.8, 7.6, 7, 6], color="#777777", label="baseline")
+        axes.set(xlim=(0, 9), ylim=(0, 9))
+
+    with pytest.raises(nr.InvalidRequestError, match="legend"):
+        edit(drawn_by(plot, "ggplot"), "remove the legend")
+
+
+def test_a_grid_line_where_two_bars_meet_leaves_no_gap():
+    def plot(axes, has_grid=True):
+        for index, side in enumerate((-0.2, 0.2)):
+            axes.barh(np.arange(4) + side, [3, 4, 2, 5][:: 1 - 2 * index], 0.4, label=NAMES[index])
+        axes.set(xlim=(0, 9), yticks=range(4))
+        axes.grid(False)
+        axes.yaxis.grid(has_grid)
+
+    edited = edit(source := drawn_by(plot), "remove the grid").pixels
+    is_bar = drawn_by(lambda axes: plot(axes, False)).min(axis=2) < 60
+    assert (distance(source, edited) > 40).any()
+    assert not (close_to(edited, np.full(3, 255), 20) & eroded(is_bar, 2)).any()
+
+
+def test_the_overlap_of_three_bands_is_not_taken_for_a_fourth_series():
+    def plot(axes, last="#fc8d62"):
+        ends = {"#8da0cb": (4, 7), "#e78ac3": (7, 4), "#a6d854": (5.2, 5.9), last: (1, 2)}
+        for (colour, line), name in zip(ends.items(), (*NAMES, "baseline"), strict=True):
+            axes.plot([0, 9], line, color=colour, label=name)
+            axes.fill_between([0, 9], np.subtract(line, 0.8), np.add(line, 0.8), color=(colour, 0.25), lw=0)
+        axes.set(xlim=(-5, 9), ylim=(0, 9))
+
+    edited = edit(drawn_by(plot), "make the baseline series black").pixels
+    assert worst_patch(edited, drawn_by(lambda axes: plot(axes, "black"))) == 0

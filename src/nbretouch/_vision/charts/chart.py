@@ -361,6 +361,9 @@ class Chart:
                 body | (dilated(body, 6 * self.stroke) & dilated(core, 2) & text & self.data_area) | swatches
             )
         spread = self.stroke + 1 + self.noise // 3
+        if series.opacity > TRANSLUCENT:  # the bands of three other lines can mix to its colour
+            patches, _ = components(dilated(overlaps, spread))
+            overlaps = overlaps & (np.bincount(patches[core], minlength=patches.max() + 1) > 0).take(patches)
         reach = dilated(core | overlaps, spread if series.opacity > TRANSLUCENT else 2 * spread)
         for legend in (legend for legend in self.legends if legend.is_framed):  # data shows faintly through
             part = within(legend.box.grown(-self.stroke), self.box)  # the frame has only what is beside it

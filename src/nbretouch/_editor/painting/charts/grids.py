@@ -10,7 +10,7 @@ from nbretouch._vision.charts import Chart, Plot
 from nbretouch._vision.charts.colours import VIVID, along, off_grey
 from nbretouch._vision.charts.plots import FAINT
 
-from .legends import VEIL
+from .legends import VEIL, with_outline
 
 _OUTLINED = 0.8  # the share of their edges that bars with an outline have it along
 _OTHER_FILL = 25  # levels
@@ -63,7 +63,10 @@ def without_grid(chart: Chart, plot: Plot, level: bool, upright: bool) -> Array:
         dilated(lines, 1 + chart.noise // 3) & inner & ~kept & close_to(source, plot.ground, 1 + chart.noise)
     )
     result[fringe] = rounded(plot.ground)
-    views: list[tuple[Array, ...]] = [(result, source, lines & ~framed, data, grid.coverage)]
+    swatches = chart.mask([with_outline(chart, it) for legend in chart.legends for it in legend.entries])[
+        crop
+    ]
+    views: list[tuple[Array, ...]] = [(result, source, lines & ~framed & ~swatches, data, grid.coverage)]
     views.append(tuple(each.swapaxes(0, 1) for each in views[0]))
     ruled = [
         _Stretch(view, start, end)
@@ -239,13 +242,18 @@ class _Stretch:
 def _opacity_over_data(ruled: list[_Stretch], plot: Plot, noise: int) -> float:
     """0 if the grid lies under the data. A faint grid may be a stronger colour, drawn translucent."""
     assert plot.grid
-    samples = [np.zeros((0, 7))]
-    for stretch in ruled:
+    samples, seams = [np.zeros((0, 7))], []
+    for stretch in (each for each in ruled if len(each.own)):
         _, before, after = stretch.guesses()
         is_even = (distance(before, after) < 4 + noise) & (stretch.coverage > 0.6)
         samples.append(np.column_stack([each[is_even] for each in (stretch.seen, before, stretch.coverage)]))
+        is_between = np.minimum(*(off_grey(rounded(it), plot.ground) for it in (before, after))) > VIVID
+        seams.extend(distance(stretch.seen, plot.grid.colour)[is_between & (stretch.coverage > _OPAQUE)])
     seen, under, coverage = np.split(np.concatenate(samples), [3, 6], axis=1)
     shows = distance(seen, under) > 5 + noise
+    if len(shows) < len(seams) / 4:  # it crosses the data only where two bars meet
+        is_strong = distance(plot.grid.colour, plot.ground) > 2 * _OTHER_FILL  # no pale outline
+        return float(is_strong and np.median(seams) < 8 + 2 * noise)
     if shows.sum() < 0.2 * len(shows) + 10:
         return 0
 

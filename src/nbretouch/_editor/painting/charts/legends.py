@@ -59,6 +59,11 @@ def under_legend(chart: Chart, legend: Legend) -> tuple[Array, Array, Array]:
         shows |= without_specks(is_grey_mark & ~dilated(writing, 1), 3 * stroke)
     if not legend.is_framed and _is_tangled(chart, legend, is_dark & ~is_vivid & ~swatches, writing):
         raise refusal(_HIDDEN_DATA)
+    # Other grey ink would be wiped out. A frame lets none through but that of a grey series.
+    if not legend.is_framed or any(is_grey(one.colour, ground) for one in chart.series):
+        known = dilated(writing | swatches | frame | is_vivid | is_grey_mark, 2 + bool(chart.noise))
+        if without_specks(is_dark & ~known & chart.mask(chart.panels)[own], 3 * stroke).any():
+            raise refusal("The legend cannot be told from other marks that lie within it.")
     if chart.plots:
         shows &= chart.mask(chart.panels)[own]
     if shows.sum() < stroke and is_grey(face, ground):
