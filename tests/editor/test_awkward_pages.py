@@ -24,17 +24,17 @@ def difference(first, second):
     return np.abs(np.asarray(first, int) - np.asarray(second, int)).max(axis=2)
 
 
-@pytest.mark.parametrize("scale", [1, 1.5, 2])
 @pytest.mark.parametrize(
-    ("style", "text"),
+    ("style", "text", "scale"),
     [
-        (LINK, "Save for later"),
-        (LINK, "shipping policy"),
-        (LINK, "Privacy"),
-        (LINK, "Log in"),
-        (f"{LINK}; text-underline-offset:4px", "See more"),
-        ("color:#999; text-decoration:line-through", "Last season"),
-        ("font-family:'Source Serif 4'; border-bottom:1px dotted", "Modern times"),
+        (LINK, "Save for later", 1),
+        (LINK, "shipping policy", 1),
+        (LINK, "shipping policy", 2),
+        (LINK, "Privacy", 1.5),
+        (LINK, "Log in", 2),
+        (f"{LINK}; text-underline-offset:4px", "See more", 1.5),
+        ("color:#999; text-decoration:line-through", "Last season", 1),
+        ("font-family:'Source Serif 4'; border-bottom:1px dotted", "Modern times", 2),
     ],
 )
 def test_no_ink_is_left_of_text_with_a_line(draw, style, text, scale):

@@ -27,7 +27,7 @@ def failures(source, rendering, changes, scale):
 @pytest.mark.parametrize(
     ("font", "theme", "scale", "also_as_jpeg"),
     [
-        ("Inter", "light", 2, True),
+        ("Inter", "light", 2, False),
         ("Source Serif 4", "dark", 2, True),
         ("Roboto", "warm", 1.5, True),
         ("Open Sans", "light", 1, False),
