@@ -40,7 +40,7 @@ NAMES = [
 ]
 CORNERS = ["upper left", "upper right", "lower left", "lower right"]
 NEW_COLOURS = ["purple", "black", "teal", "crimson", "gold", "navy", "hotpink"]
-FIRST_SEEDS = {"tuning": 1000, "development": 9000, "unseen": 83000}
+FIRST_SEEDS = {"tuning": 1000, "development": 9000, "unseen": 95000}
 MOST_ERROR = 0.2
 """The share of the true change that a right edit may miss, or add."""
 LARGEST_BLEMISH = 12
