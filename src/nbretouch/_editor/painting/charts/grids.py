@@ -242,7 +242,8 @@ class _Stretch:
 def _opacity_over_data(ruled: list[_Stretch], plot: Plot, noise: int) -> float:
     """0 if the grid lies under the data. A faint grid may be a stronger colour, drawn translucent."""
     assert plot.grid
-    samples, seams = [np.zeros((0, 7))], []
+    samples = [np.zeros((0, 7))]
+    seams: list[float] = []
     for stretch in (each for each in ruled if len(each.own)):
         _, before, after = stretch.guesses()
         is_even = (distance(before, after) < 4 + noise) & (stretch.coverage > 0.6)
