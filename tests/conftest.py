@@ -1,6 +1,7 @@
 import ipaddress
 import os
 import shutil
+import signal
 import socket
 from array import array
 from pathlib import Path
@@ -23,6 +24,8 @@ from support.pictures import scene
 from support.stand_in import StandIn
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# A shell's background job ignores SIGINT, and the tests that interrupt would wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 property_settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 property_settings.load_profile("seeded")
 
