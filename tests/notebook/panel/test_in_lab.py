@@ -375,3 +375,14 @@ def test_saving_reloading_and_reopening(show_panel, notebook, hosted):
     notebook.load()
     expect(page.get_by_alt_text("Edited image 1: make it snow")).to_be_visible()
     expect(still).to_be_visible()
+
+
+def test_a_question_for_a_kernel_that_has_gone_is_no_error(show_panel, notebook):
+    panel = show_panel('"photo.png"')
+    panel.shows("Would send")
+    prompt = panel.prompt.element_handle()
+    notebook.restart_kernel()
+    # The same happens when a delayed question comes due just after the restart.
+    prompt.evaluate("node => node.dispatchEvent(new InputEvent('input', {bubbles: true}))")
+    expect(notebook.page.locator(".app[inert]")).to_have_count(1)
+    assert not [error for error in notebook.errors if "nbretouch/" in error]

@@ -11,21 +11,30 @@ function connect(model) {
     onState() {},
     /** Resolves with the answer, whose bytes are the Blob `data`. Rejects with {problem, next_step}. */
     ask(question, values = {}, data = null) {
-      const ticket = `${view}-${asked++}`;
-      model.send({ question, arguments: values, ticket }, undefined, data ? [data] : []);
-      return answerTo(ticket);
+      const content = { question, arguments: values };
+      return post(content, () => model.send(content, undefined, data ? [data] : []));
     },
     /** The same, but a copy goes by Jupyter's control channel, which does not wait for a running cell. */
     askAtOnce(question, values = {}) {
-      const content = { question, arguments: values, ticket: `${view}-${asked++}`, comes_twice: true };
+      const content = { question, arguments: values, comes_twice: true };
       const { kernel: own, context } = model.widget_manager ?? {};
       const jupyter = own ?? context?.sessionContext?.session?.kernel; // where ipywidgets 7 has it
-      model.send(content);
-      jupyter?.sendControlMessage?.(controlMessage(jupyter, kernel.commId, content));
-      return answerTo(content.ticket);
+      return post(content, () => {
+        model.send(content);
+        jupyter?.sendControlMessage?.(controlMessage(jupyter, kernel.commId, content));
+      });
     },
   };
-  const answerTo = (ticket) => new Promise((resolve, reject) => waiting.set(ticket, { resolve, reject }));
+  /** A kernel that has gone never answers, whether it went before the question or after. */
+  function post(content, send) {
+    content.ticket = `${view}-${asked++}`;
+    try {
+      send();
+    } catch (error) {
+      console.warn("nbretouch could not reach its kernel", error);
+    }
+    return new Promise((resolve, reject) => waiting.set(content.ticket, { resolve, reject }));
+  }
   model.on("msg:custom", ({ state, ticket, answer, error }, buffers) => {
     if (state) return kernel.onState(state);
     const asker = waiting.get(ticket);
