@@ -11,7 +11,7 @@ from nbretouch._vision.query.nouns import FIELDS, FIGURE_NOUNS, METERS
 from nbretouch._vision.query.targets import Query, Target
 from nbretouch._vision.scene.cards import heads_of
 from nbretouch._vision.scene.holders import is_card, is_drawing, is_noun, named_by, stands_out
-from nbretouch._vision.scene.items import is_entry
+from nbretouch._vision.scene.items import is_entry, peers_of
 from nbretouch._vision.scene.nodes import Node, Surface, Text, in_order
 from nbretouch._vision.scene.selecting import Selected
 from nbretouch._vision.scene.stacks import gap, is_same, list_of, lists_in, row_of, siblings, stack_of
@@ -34,6 +34,7 @@ def aimed(page: Page, step: Step) -> list[Step]:
     """One step, or one for each thing of a mixed list such as "the grid and the legend"."""
     for aim in (
         _aimed_at_series,
+        _aimed_at_neighbour,
         _aimed_at_each,
         _aimed_at_holders,
         _aimed_at_figure,
@@ -131,6 +132,21 @@ def _aimed_at_each(page: Page, step: Step) -> Step:
     return step
 
 
+def _aimed_at_neighbour(page: Page, step: Step) -> Step:
+    """In "move Starred above Inbox", the Inbox that is meant is the one in the same list."""
+    if step.operation.name not in ("move", "swap places") or not step.other:
+        return step
+    own = _found(page, step.target)
+    others = page.search().candidates(step.other.drawn) if own and own.text else []
+    if not (own and own.text) or len(others) < 2 or others[0].query.pick is not None or others[0].query.every:
+        return step
+    peers = [each.rough_box for each in peers_of(page.scene, own.text)]
+    listed = [each for each in others if any(box.touches(each.node.rough_box) for box in peers)]
+    if len(listed) != 1:
+        return step
+    return replace(step, other=_with(step.other, listed[0].query, at=listed[0].node.rough_box))
+
+
 def _aimed_at_section(page: Page, step: Step) -> Step:
     """What follows a post or a section moves up when it goes."""
     may_be = any(
@@ -143,6 +159,8 @@ def _aimed_at_section(page: Page, step: Step) -> Step:
         and (found.node.kind == "row" or found.query.noun == "paragraph")
     )
     if not found or not is_loose or not found.node.parent:
+        return step
+    if found.query.kind == "post" and (rows := list_of(page.scene, found.node)) and rows.holds(found.node):
         return step
     foot = found.node.parent.rough_box.bottom
     is_cut_off = any(foot - it.rough_box.bottom < page.scene.unit / 2 for it in siblings(found.node))
@@ -203,6 +221,8 @@ def _with_a_fill(page: Page, step: Step) -> Step:
 def _with_its_gap(page: Page, step: Step) -> Step:
     """A thumbnail or a button in each row of a list must not slide up into another row."""
     found = _found(page, step.target) if step.operation.name == "remove" and not step.option else None
+    if found and found.query.noun.endswith("bubble"):  # the avatars beside the others would not follow
+        return replace(step, option="leaving")
     if not found or not isinstance(found.node, Surface) or found.node.kind == "row":
         return step
     if found.node.kind == "card" and not is_drawing(page.scene, found.node):
@@ -220,6 +240,11 @@ def _aimed_at_column(page: Page, step: Step) -> Step:
     name, target = step.operation.name, step.target
     may_be_column = any(query.kind == "column" for query in target.readings) and not target.data
     found = _found(page, target) if may_be_column else None
+    if name == "replace" and may_be_column and not found:  # on a board, a column is only a heading
+        headings = (
+            replace(it, kind="title", noun="heading") for it in target.readings if it.noun == "column"
+        )
+        return replace(step, target=replace(target, readings=(*target.readings, *headings)))
     if not found or found.node.kind != "column":
         return step
     is_dropped = step.option == "hide" and not found.query.is_values
@@ -238,7 +263,8 @@ def _aimed_at_field(page: Page, step: Step) -> Step:
     is_field = any(is_noun(FIELDS, query.noun) for query in target.readings)
     if name == "type" and not is_field and _found(page, labelled := _as_kind(target, "control", "field")):
         return replace(step, target=labelled)
-    if name == "replace" and "renames" not in step.slots and (is_field or _is_described(target)):
+    is_set = "sets" in step.slots and '"' not in target.phrase
+    if name == "replace" and "renames" not in step.slots and (is_field or is_set or _is_described(target)):
         worded = (query for query in target.readings if query.text and query.kind in ("any", "control"))
         value = Target(target.phrase, tuple(replace(query, part="value") for query in worded))
         found = _found(page, value)
@@ -278,7 +304,10 @@ def _aimed_at_item(page: Page, step: Step) -> Step:
     if not found.query.text:
         return step
     place = found.query.anchor
-    is_from_list = place and (re.search(_LISTS, place.phrase) or _heads_a_row(page, found.node))
+    places = [query.anchor.phrase for query in target.readings if query.anchor]
+    is_from_list = any(re.search(_LISTS, each) for each in places) or (
+        (place or step.option.startswith("clos")) and _heads_a_row(page, found.node)
+    )
     if not found.node.match.is_whole or ('"' in target.phrase and not is_from_list and not found.query.noun):
         return step
     place_of_it: dict[str, Any] = {}

@@ -174,7 +174,12 @@ def _lead(page: Page, stack: Stack, growth: int) -> int:
     if stack.axis:
         return 0
     is_full = max(stack.margins) < 2 * page.scene.unit + (stack.gap or 0)
-    lead = 0 if is_full else round(stack.alignment * growth)
+    is_in_grid = stack.alignment == 0.5 and any(
+        abs(each.rough_box.left - stack.box.left) < 4 and each.kind == stack.members[0].kind == "card"
+        for each in stack.container.held
+        if gap(each.rough_box, stack.box, 1) > 0
+    )
+    lead = 0 if is_full or is_in_grid else round(stack.alignment * growth)
     if growth <= 0:
         return lead
     left, right = (_room(page, stack.container, stack.box, sign) for sign in (-1, 1))
@@ -200,17 +205,26 @@ def _beyond(holder: Node, box: Box, axis: int, sign: int) -> list[Node]:
         if gap(node.rough_box, lane, 1 - axis) < 0:
             found.append(node)
             lane = Box.around([lane, node.rough_box]) if axis else lane
-    # A button at the other end of a toolbar stays level with those that move.
-    rows = [node.rough_box[1::2] for node in found if axis and node.kind == "control"]
-    level = [
-        node
-        for node in ahead
-        if node.kind == "control"
-        and any(
-            abs(node.rough_box.top - top) + abs(node.rough_box.bottom - bottom) < 4 for top, bottom in rows
-        )
-    ]
+    level = [node for node in ahead if axis and node not in found and _keeps_level(node, found, holder)]
     return sorted(dict.fromkeys(found + level), key=lambda node: gap(node.rough_box, box, axis))
+
+
+def _keeps_level(node: Node, moving: Sequence[Node], holder: Node) -> bool:
+    """As the arrow of a sidebar's entry does, a button across a toolbar, or a figure over its caption."""
+    box = node.rough_box
+    level = [it for it in moving if it.rough_box.top <= middle(box, 1) <= it.rough_box.bottom + 2]
+    is_in_toolbar = node.kind == "control" and any(
+        it.kind == "control" and abs(it.rough_box.top - box.top) + abs(it.rough_box.bottom - box.bottom) < 4
+        for it in level
+    )
+    is_captioned = any(
+        it.kind == "text"
+        and 0 <= it.rough_box.top - box.bottom < 2 * box.height
+        and gap(it.rough_box, box, 0) < 0
+        for it in moving
+    )
+    is_in_sidebar = holder.kind == "bar" and holder.rough_box.height > holder.rough_box.width
+    return bool(level) and (is_in_sidebar or is_in_toolbar or is_captioned)
 
 
 def _is_fixed(node: Node, holder: Node) -> bool:
@@ -237,10 +251,10 @@ def _room(page: Page, holder: Node, box: Box, sign: int) -> int:
 def _scrolled(page: Page, holder: Node, box: Box) -> Box | None:
     """The part of a screen in which a list scrolls; None in a card, which grows instead."""
     is_docked = holder.box.right == page.frame.right and holder.box.width > page.frame.width / 2
-    if holder.kind not in ("page", "bar") and holder.box.bottom < page.frame.bottom and not is_docked:
+    if holder.kind not in ("page", "bar") and holder.rough_box.bottom < page.frame.bottom and not is_docked:
         return None
     fixed = [node.box.top for node in holder.held if _is_fixed(node, holder) and node.box.top >= box.top]
-    return page.frame._replace(bottom=min([holder.box.bottom, *fixed]))
+    return page.frame._replace(bottom=min([max(holder.box.bottom, holder.rough_box.bottom), *fixed]))
 
 
 def following(page: Page, holder: Node, box: Box, axis: int, sign: int, amount: int) -> list[Change]:
@@ -249,7 +263,10 @@ def following(page: Page, holder: Node, box: Box, axis: int, sign: int, amount: 
     changes: list[Change] = []
     clip = _scrolled(page, holder, box) if axis else None
     reached = box
-    for node in _beyond(holder, box, axis, sign) if amount else ():
+    ahead = _beyond(holder, box, axis, sign) if amount else []
+    if axis and amount < 0:
+        amount = -min(-amount, _headroom(holder, box, ahead, unit))
+    for node in ahead if amount else ():
         apart = gap(node.rough_box, reached, axis)
         if apart > _LOOSE * unit:  # a wide gap takes up the change, or as much as it can
             amount = max(0, amount - (apart - _LOOSE * unit // 2))
@@ -260,6 +277,19 @@ def following(page: Page, holder: Node, box: Box, axis: int, sign: int, amount: 
     if not amount or not axis or clip or not isinstance(holder, Surface):
         return changes
     return changes + _refitted(page, holder, reached, amount, {change.node for change in changes})
+
+
+def _headroom(holder: Node, box: Box, rising: Sequence[Node], unit: int) -> int:
+    """How far cards can move up before one meets a card of another column, which stays."""
+    staying = [it.rough_box for it in holder.held if it.kind == "card" and it not in rising]
+    gaps = [
+        node.rough_box.top - above.bottom - unit
+        for node in rising
+        for above in staying
+        if node.kind == "card" and not above.touches(box) and gap(above, node.rough_box, 0) < 0
+        if above.bottom <= node.rough_box.top
+    ]
+    return max(0, min(gaps, default=holder.rough_box.height))
 
 
 def _slid(page: Page, node: Node, axis: int, distance: int, clip: Box | None) -> Change:
@@ -290,7 +320,9 @@ def _refitted(page: Page, card: Surface, content: Box, amount: int, moved: set[N
     ]
     beside = [node.rough_box for node in (card.parent.held if card.parent else ()) if node is not card]
     if amount > 0:
-        amount = max(0, amount - max(0, foot - _HUGGING * unit // 2)) if foot > _HUGGING * unit else amount
+        head = min((node.rough_box.top for node in card.children), default=box.top) - box.top
+        padding = max(_HUGGING * unit // 2, min(head, 2 * _HUGGING * unit))
+        amount = max(0, amount - max(0, foot - padding)) if foot > _HUGGING * unit else amount
     elif (
         foot > unit // 2
         and (foot > _HUGGING * unit or any(abs(each.bottom - box.bottom) < 4 for each in beside))

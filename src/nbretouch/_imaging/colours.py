@@ -123,12 +123,21 @@ def resembles(rgb: Rgb, named: Colour) -> bool:
     return (hue - low) % 360 <= high - low and abs(lightness - wanted_lightness) < 0.55
 
 
+def borders_on(rgb: Rgb, named: Colour) -> bool:
+    """Whether it is of the next hue, as indigo is to purple. That will do if nothing else fits."""
+    (hue, _, vividness), (wanted_hue, _, wanted_vividness) = _tone(rgb), _tone(named.rgb)
+    low, high = _HUES.get(named.name.split()[-1], (wanted_hue - 25, wanted_hue + 25))
+    is_near = (hue - low + _NEXT_HUE) % 360 <= high - low + 2 * _NEXT_HUE
+    return is_near and not named.is_exact and min(vividness, wanted_vividness) > 0.2
+
+
 def unlikeness(rgb: Rgb, named: Colour) -> float:
     (hue, lightness, _), (wanted_hue, wanted_lightness, vividness) = _tone(rgb), _tone(named.rgb)
     turn = abs((hue - wanted_hue + 180) % 360 - 180) / 120 if vividness >= 0.12 else 0
     return turn + abs(lightness - wanted_lightness)
 
 
+_NEXT_HUE = 22  # degrees
 _HUES = {
     "red": (-20, 14),
     "orange": (14, 44),

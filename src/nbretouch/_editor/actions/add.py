@@ -93,13 +93,16 @@ def add(page: Page, step: Step) -> str:
 
 def _noun(page: Page, step: Step, relation: str) -> str:
     """With none given, words that are put in a menu or beside one of its entries are another entry."""
-    if noun := step.slots.get("noun", "").lower():
+    noun, is_placed = step.slots.get("noun", "").lower(), relation and step.other
+    if noun and not (noun == "line" and is_placed):
         return next((plain for plain, nouns in _NOUNS.items() if re.fullmatch(nouns, noun)), noun)
     if not relation or not step.other:
         return "item"
     node = page.find(step.other)[0]
     item = item_of(page.scene, node) if isinstance(node, Text) and node.match.is_whole else None
     members = stack_of(page.scene, item).members if item else []
+    if noun and not all(any(part.kind == "icon" for part in each.held) for each in members):
+        return "text"  # but in a ticked list, a line is an entry
     return "item" if len(members) > 2 and all(len(each.texts) <= 2 for each in members) else "text"
 
 

@@ -57,9 +57,11 @@ def add_badge(page: Page, text: str, anchor: Node | None, relation: str, colour:
     badges = [
         node
         for node in page.scene.root.walk(with_marks=False)
-        if isinstance(node, Surface) and node.label and is_badge(node) and saturation(node.colour) > _TINTED
+        if isinstance(node, Surface) and node.label and is_badge(node)
+        if saturation(node.colour) > _TINTED or node.text.lower() == text.lower()
     ]
     badges.sort(key=partial(how_far, anchor))
+    badges.sort(key=lambda badge: badge.text.lower() != text.lower())
     model = badges[0] if badges and not colour else None
     setting = _plain_setting(page, anchor, text, _BADGE_TEXT) if model is None else None
     if setting:
@@ -74,7 +76,8 @@ def add_badge(page: Page, text: str, anchor: Node | None, relation: str, colour:
         and anchor.label
         and side_of(relation) in ("in", "")
     ):
-        anchor = anchor.label
+        titles = (it for it in anchor.texts if it.parent is anchor.label.parent and len(it.text) > 2)
+        anchor = next(titles, anchor.label)
     box, inset = anchor.box, page.scene.unit // 3
     changes: list[Change] = []
     if side_of(relation) not in ("in", "") or (not isinstance(anchor, Surface) and anchor.label):

@@ -41,11 +41,11 @@ def add_text(
     if anchor.kind == "text" and (len(stack.members) == 1 or model is not label):
         stack, index = Stack([anchor], stack.axis, stack.container), index - stack.index(anchor)
     outer = stack.container.box
-    room = (
-        outer.width - 2 * min(anchor.box.left - outer.left, outer.right - anchor.box.right)
-        if stack.axis
-        else outer.width
-    )
+    things = [anchor.box, *(each.rough_box for each in stack.container.held)]
+    margin = min(min(each.left - outer.left, outer.right - each.right) for each in things)
+    is_centred = stack.axis and cross_alignment(stack) == 0.5
+    margin = max(margin, page.scene.unit) if is_centred else anchor.box.left - outer.left
+    room = outer.width - 2 * min(margin, outer.right - anchor.box.right) if stack.axis else outer.width
     lines = _broken(text, style.width, max(room, anchor.box.width))
     pitch = round(style.size * 1.35)
     size = round(max(map(style.width, lines))), round(0.92 * style.size) + pitch * (len(lines) - 1)

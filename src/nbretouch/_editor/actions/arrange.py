@@ -160,12 +160,10 @@ def _beside(page: Page, node: Node, anchor: Node, words: str) -> tuple[list[Chan
         card = named_by(page.scene, anchor.label, Query("panel", noun="card"))
         anchor = card if card and card not in node.ancestors() else anchor
     stack, index = place_beside(page, anchor, words)
-    if (
-        not stack.holds(node)
-        and stack.axis
-        and isinstance(node.label, Text)
-        and not isinstance(anchor, Surface)
-    ):
+    is_entry = isinstance(node.label, Text) and not (
+        isinstance(anchor, Surface) and isinstance(node, Surface)
+    )
+    if not stack.holds(node) and stack.axis and is_entry and node.kind != "row":
         rows = stack_of(page.scene, row_of(page.scene, anchor))
         own = row_of(page.scene, node)
         if rows.holds(own) and not is_same(own, row_of(page.scene, anchor)) and len(own.texts) > 1:

@@ -29,6 +29,8 @@ _DARK_GROUND = 70
 _INK_STEP, _SAME_GROUND = 40, 16
 _SPACE = 0.22  # of the text's height: a narrower gap is within a word
 _CARD = re.compile(r"(?:\d{4} ?){4}")
+_SHAPED = {"e-mail": r"[\w.+-]+@[\w-]+(?:\.[\w-]*)+", "phone": r"\(\d{2,4}\) ?\d{3}(?:[ .-]?\d{2,4}){1,3}\b"}
+_MOSTLY = 0.7
 _MOST_REREADINGS = 3
 _SMALLEST_AVATAR = 20  # pixels
 _PARTS_OF_A_PAGE = ("control", "panel", "post", "row", "bar", "icon", "image", "rule")
@@ -122,7 +124,9 @@ def _bare_corners(pixels: Array, box: Box) -> Array:
     if not _is_portrait(box.size):
         return np.zeros_like(outside)
     inner, outer = (pixels[each.slices][[0, 0, -1, -1], [0, -1, 0, -1]] for each in (box.grown(-2), beyond))
-    return np.asarray(outside & (distance(inner, outer) < _SAME_GROUND).all())
+    corners = pixels[box.slices][outside]
+    is_plain = (distance(corners, median_colour(corners)) < _SAME_GROUND).mean() > _MOSTLY
+    return np.asarray(outside & (distance(inner, outer) < _SAME_GROUND).all() & is_plain)
 
 
 def _is_portrait(size: Size) -> bool:
@@ -232,4 +236,8 @@ def _where_is(page: Page, name: str) -> list[Box]:
         boxes += sensitive_boxes(page.scene.source, name)
     if name == "card" and not boxes:  # a mock-up's number fails the check that a real one passes
         boxes = _card_shaped(page)
+    # An address that its field cuts short, or a mock-up's number, is not one that the scan accepts.
+    shapes = [shape for kind, shape in _SHAPED.items() if name in (kind, "personal")]
+    shaped = [word.box for it in shapes for line in page.lines for word in Words.of(line).split(it)]
+    boxes += [it.grown(3).clipped(page.frame) for it in shaped if not any(map(it.grown(-2).touches, boxes))]
     return [box for box in dict.fromkeys(boxes) if box.touches(page.workspace)]

@@ -18,6 +18,7 @@ from ..language.clauses import Step
 from ..layout import closed_up, following
 from ..page import Page
 from ..painting.layers import Change, render
+from ..painting.notifications import icon_under, take_off_icon
 from ..refusal import refusal
 from ..typesetting.reflow import close_gap, is_set_apart
 from ..wrapping import flow_of, reflowed
@@ -56,6 +57,11 @@ def remove(page: Page, step: Step) -> str:
         render(page, [Change(nodes[0], None), *_after_a_field(page, nodes[0], nodes[0].parent)])
     elif may_close and (stack := _closing_up(page, found, step.option)):
         render(page, closed_up(page, stack, nodes))
+    elif may_close and len(found) == 1 and nodes[0].parent and _is_a_line_of_a_form(page, found[0]):
+        render(page, [Change(nodes[0], None), *_after_a_field(page, nodes[0], nodes[0].parent)])
+    elif all(icon_under(node) for node in nodes):
+        for node in nodes:
+            take_off_icon(page, node)
     else:
         render(page, [Change(node, None) for node in nodes if not isinstance(node, Text)])
         remove_texts(page, [node for node in nodes if isinstance(node, Text)], step.option)
@@ -69,6 +75,14 @@ def _after_a_field(page: Page, field: Node, form: Node) -> list[Change]:
     below = [each.top for each in others if each.top >= box.bottom and gap(each, box, 0) < 0]
     is_alone = not any(gap(each, box, 1) < 0 for each in others if each.height < 2 * box.height)
     return following(page, form, box, 1, 1, box.top - min(below)) if below and is_alone else []
+
+
+def _is_a_line_of_a_form(page: Page, found: Selected) -> bool:
+    """A tick box with its words, or one of two wide buttons that stand one above the other."""
+    node, stack = found.node, stack_of(page.scene, found.node)
+    is_stacked = stack.axis == 1 and len({each.box.width for each in stack.members}) < len(stack.members)
+    is_on_card = bool(node.parent and node.parent.kind == "card")
+    return node.kind == "control" and is_on_card and (is_stacked or found.query.noun == "checkbox")
 
 
 def _leaves_gap(option: str) -> bool:

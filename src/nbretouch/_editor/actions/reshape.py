@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from nbretouch._core.geometry import Box, Size
+from nbretouch._vision.scene.blocks import Block
 from nbretouch._vision.scene.holders import button_of, is_inset, is_segment
 from nbretouch._vision.scene.neighbours import is_on_photograph
 from nbretouch._vision.scene.nodes import Node, Surface, Text
+from nbretouch._vision.scene.outline import Outline
 from nbretouch._vision.scene.stacks import gap, middle, siblings, stack_of
 
 from ..language.clauses import Step
@@ -249,7 +251,7 @@ def round_corners(page: Page, step: Step) -> str:
     nodes = page.find(step.target)
     require_whole(page, nodes)
     changes = []
-    for node in nodes:
+    for node in (_framed(page, node) for node in nodes):
         if not isinstance(node, Surface) or not node.outline:
             raise refusal(f"“{step.target.phrase}” has no rectangular outline whose corners could change.")
         now, most = max(node.outline.radii), min(node.box.size) / 2
@@ -271,3 +273,13 @@ def round_corners(page: Page, step: Step) -> str:
         raise refusal("Its corners are like that already.")
     render(page, changes)
     return f"changed the corners of {page.name(nodes)}"
+
+
+def _framed(page: Page, node: Node) -> Node:
+    """The edge of a photograph is hard to make out where it is as pale as the page."""
+    if node.kind != "picture" or (isinstance(node, Surface) and node.outline):
+        return node
+    frame = Surface(page.scene, Block.of(node.box))
+    frame.kind, frame.parent = node.kind, node.parent
+    frame.outline = Outline(node.box, (0.0,) * 4, None, 0, page.scene.holder(node.box.grown(3)).colour)
+    return frame

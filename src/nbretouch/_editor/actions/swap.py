@@ -3,10 +3,12 @@
 import cv2
 import numpy as np
 
+from nbretouch._core.errors import InvalidRequestError
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.colours import (
     Colour,
     as_hex,
+    borders_on,
     resembles,
     rgb_of,
     unlikeness,
@@ -46,6 +48,7 @@ _INK = 120  # the brightest channel of a colour that ordinary text can have
 _DARK_GROUND = 0.3  # of the page; a dark colour that covers more is its ground, and not its brand
 _SMALLEST_CARD = 5  # units a side
 _SAME_FAMILY = 17  # degrees of hue
+_TINGED, _OFF_WHITE = 16, 230
 
 
 def swap(page: Page, step: Step) -> str:
@@ -59,10 +62,7 @@ def swap(page: Page, step: Step) -> str:
         area = page.find(Target(query.near, (Query("panel", query.near),)))[0].box.clipped(area)
     source = _before_swaps(page)[area.slices]
     if named and not _like(source, read_palette(source, None), named):
-        seen = ", ".join(map(as_hex, read_palette(source, None)[:6]))
-        raise refusal(
-            f"Nothing in the picture is {named.name}.", f"Its main colours are {seen}." if seen else ""
-        )
+        raise _absent(source, named)
     is_shape = query.noun.startswith(_SHAPE_NOUNS)
     if (is_shape or may_be_figure(page.pixels)) and (nodes := _series(page, query.noun, named, area)):
         summary = paint_series(page, list(nodes), step.colour)
@@ -152,6 +152,23 @@ def _like(source: Array, palette: list[tuple[int, int, int]], named: Colour) -> 
     return [np.array(rgb, np.float32) for rgb in palette if resembles(rgb, named)]
 
 
+def _nearly(palette: list[tuple[int, int, int]], named: Colour, noun: str) -> list[Array]:
+    """A page has one brand colour and one ground, so indigo may be called purple, and off-white grey."""
+    colours = [] if named.is_exact else list(np.array(palette, np.float32))
+    wanted = np.array(named.rgb, np.float32)
+    if noun == "background" and saturation(wanted) < VIVID:
+        return [each for each in colours if saturation(each) < _TINGED and _OFF_WHITE < luma(each) < 253][:1]
+    strong = [each for each in colours if saturation(each) > VIVID]
+    return [each for each in strong[:1] if noun == "brand" and borders_on(rgb_of(each), named)]
+
+
+def _absent(source: Array, named: Colour) -> InvalidRequestError:
+    seen = ", ".join(map(as_hex, read_palette(source, None)[:6]))
+    return refusal(
+        f"Nothing in the picture is {named.name}.", f"Its main colours are {seen}." if seen else ""
+    )
+
+
 def _swap(page: Page, source: Array, area: Box, named: Colour | None, colour: Colour, noun: str) -> str:
     unit = unit_of(page.pixels)
     allowed = ~find_photographs(source, unit)
@@ -160,11 +177,13 @@ def _swap(page: Page, source: Array, area: Box, named: Colour | None, colour: Co
         allowed &= page.region[area.slices]
     palette = read_palette(source, eroded(allowed, 3))
     vivid = [each for each in np.array(palette, np.float32) if saturation(each) > VIVID]
-    chosen = _like(source, palette, named) if named else vivid
+    chosen = (_like(source, palette, named) or _nearly(palette, named, noun)) if named else vivid
     if noun == "brand" and not named:
         sample, is_free = np.ascontiguousarray(source[::2, ::2]), allowed[::2, ::2]
         chosen = [each for each in vivid if (close_to(sample, each, 45) & is_free).mean() > _LEAST_BRAND]
     if not chosen or (allowed.mean() < 0.02 and noun != "brand"):
+        if named and not _like(source, read_palette(source, None), named):
+            raise _absent(source, named)
         if named:
             raise refusal("That colour belongs to a photograph, and only flat colours can be swapped.")
         raise refusal(

@@ -38,12 +38,16 @@ _REMARKS = [
         r"(?:i|we) (?:hate|(?:do not|don['’]?t|no longer) (?:like|need|want)) (?P<topic>[^,.;]+?)",
     )
 ]
-_TYPO = "(?:typo|spelling(?: mistake| error)?|misspelling|mistake)"
+_TYPO = "(?:typo|(?:spelling|grammar)(?: mistake| error)?|misspelling|mistake|error|wording)"
 _CORRECTION = (
     rf"(?:(?:(?:fix|correct|there(?: is|['’]s)) (?:the |a |this )?|(?:\w+ ){{1,4}}has a )?{_TYPO}"
     r"(?: (?:in|on) [^:,\ue000]+| of)?[:,]? (?:change |replace |it says )?|(?:fix|correct|it says) (?=.* "
     r"should ))"
     r"(?P<old>.+?)(?:[,:;]| [-–—])? (?:(?:but |and )?(?:it )?should (?:be|say|read)|->|→|to|with) (?P<new>.+)"
+)
+_OBJECTION = (
+    rf"(?P<old>.+?) is (?:an? {_TYPO}|wrong|incorrect|misspel\w+|out of date)(?:[,:;.]| [-–—]| and)"
+    " (?:it )?should (?:be|say|read) (?P<new>.+)"
 )
 _BRAND = spelt_out(
     r"(?:(?:our|my|the) (?:new )?(?:brand|accent|primary|theme) colou?r is|we(?: are|['’]re|['’]ve)? "
@@ -57,7 +61,7 @@ _MEND = r"(?:(?:please|can you|could you) )*fix (?:it|that|this|them|the colou?r
 
 def without_remark(line: str) -> str:
     """The request alone, with the remark's topic for its "it". A complaint alone asks for its remedy."""
-    if found := fullmatch(_CORRECTION, line):
+    if found := fullmatch(_CORRECTION, line) or fullmatch(_OBJECTION, line):
         return f"replace {found['old']} with {found['new']}"
     if found := fullmatch(_BRAND, line):
         return f"change the brand colour to {found['new']}"

@@ -59,6 +59,11 @@ _MEANS = {
     ),
     r"\bmake <a> (?:stand out|pop)(?: more)? with (an? )": r"give \1 \2",
     r"\b(?:find|search) and replace ": "replace all ",
+    r"(\b(?:remove|delete)) (?:the )?<a>,? (?:and|(?:along |together )?with) its icon<end>": (
+        r"\1 the \2 item"
+    ),
+    r"\bevery(?:one|body)['’]s (?!faces?\b)": "all the ",
+    r"\bthe (?:[a-z]+s['’]|people['’]s) (?:profile )?(?:photo|picture|pic|avatar)s\b": "the avatars",
     # And these are two.
     r",? with (?:an? )?(<colour>) (text|label|border)<end>": r" and make its \2 \1",
     r"\b(?:fully )?round(?:ed)? ends\b": "fully rounded corners",

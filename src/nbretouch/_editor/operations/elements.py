@@ -5,9 +5,11 @@ from nbretouch._vision.query.nouns import NOUNS
 from ..language.hiding import HIDE
 from .forms import ADD, RECOLOUR, Operation
 
-_REWRITE = "(?:replace|change|(?P<renames>rename|re-?label|re-?title)|reword|rewrite|update|set|edit"
+_REWRITE = (
+    "(?:replace|change|(?P<renames>rename|re-?label|re-?title)|reword|rewrite|update|(?P<sets>set)|edit"
+)
 _REWRITE += "|swap(?: out)?|switch|correct|fix)"
-_HOLDERS = f"{NOUNS['bar']}|{NOUNS['panel']}|legend"
+_HOLDERS = f"{NOUNS['bar']}|{NOUNS['panel']}|{NOUNS['title']}|legend|subtitle|paragraph"
 _SAY = "(?-i:says?|reads?|shows?|displays?)"
 _PART = "(?P<option>background|fill|border|outline|text|label)"
 _IN = "(?:in|with|using) {colour}"
@@ -60,8 +62,7 @@ OPERATIONS = (
         "replace:replace_text",
         (
             f"{_REWRITE} (?:{{place}} )?from {{target}} to {{text}}",
-            f"(?:{_REWRITE} {{place}} to|(?:it|the .+?) should "
-            f"(?:be|say|read)) {{text}} instead of {{target}}",
+            f"(?:{_REWRITE} {{place}} to|.+? should (?:be|say|read)) {{text}} instead of {{target}}",
             f"{_REWRITE} {{target}} (?:to|so (?:that )?it) {_SAY} {{text}}",
             f"(?:make|have|let) {{target}} {_SAY} {{text}}",
             f"(?:{_REWRITE}|turn) {{target}} (?:with|to|into|by|for|as|->|→) {{quote}}",
@@ -78,7 +79,7 @@ OPERATIONS = (
         ),
         (
             "(?P<everywhere>everywhere|throughout)(?: it appears| (?:on )?the page)?$",
-            r"(?P<everywhere>[io]n (?:all|each|every|both)(?: of)?(?: the)?(?: \w+)? (?:place|card|row)s?)$",
+            r"(?P<everywhere>[io]n (?:all|each|every|both)(?: of)?(?: the)?(?: \w+)? [a-z]+)$",
             "(?<=\ue001 )(?:in|on) {within}$",
             f"(?-i:[io]n) (?=the (?:\\w+ )?(?:{_HOLDERS})$){{within}}$",
         ),

@@ -31,7 +31,7 @@ _ROUND = (
     "|(?:pill|capsule)(?:[ -]shaped?)?|pills|circle|circular)"
 )
 _KINDS = "(?P<style>primary|secondary|outlined?|ghost)|(?P<less>small|tiny|little|short|subtle)"
-_NAME = r"(?P<name>(?!an? |the )(?-i:[A-Z0-9$€£+][\w$+&'-]*(?: [\w&]+){0,3}?))"
+_NAME = r"(?P<name>(?!an? |the )(?-i:[A-Z0-9$€£+][\w$+&'-]*(?: (?!(?:in|to) the )[\w&]+){0,3}?))"
 _NEW = (
     "(?:add|insert|put|place|create|append)(?: (?:an?|another|one more|the|some|new|second|third|fourth|fifth"
     f"|extra|matching|similar|{_KINDS}|{{colour}}|{{quote}}))*"

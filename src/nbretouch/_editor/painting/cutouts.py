@@ -37,6 +37,7 @@ _MOSTLY_PLAIN, _VARIED_SHARE = 0.5, 0.1
 _EVEN_GROUND, _SHADOW_ERROR = 3, 0.15  # levels, and the share of a shadow that its likeness may miss
 _THICKEST_BORDER, _LONGEST_OVERHANG = 8, 4  # pixels
 _OVERHANG, _MUCH_LARGER = 0.1, 4  # of the element's area
+_FULL_WIDTH = 0.9
 _SOLID = 40  # this far from the ground, a pixel of a drawing hides it
 
 
@@ -103,7 +104,7 @@ def footprint(pixels: Array, scene: Scene, node: Node, leaving: Sequence[Node] =
     if outline and (cast := shadow_of(node)):
         shade = cast.layer(outline, area)
         lit = unshadowed(crop, shade)
-    if outline and node.kind == "control":
+    if outline and _is_a_button(node):
         near = dilated(own, 1 + 2 * (noise > 0))
         ground, kept = _ground_around(lit, area, node, noise, shade, (hole, near, others))
         is_guessed = trim == node.box and _is_varied(ground, kept & ~others, near)
@@ -155,7 +156,14 @@ def _is_under(other: Node, node: Node) -> bool:
 
 def shadow_of(node: Node) -> BoxShadow | None:
     """Only a control's is worked out. A card has room around it, where the pixels themselves tell."""
-    return node.shadow if isinstance(node, Surface) and node.kind == "control" else None
+    return node.shadow if isinstance(node, Surface) and _is_a_button(node) else None
+
+
+def _is_a_button(node: Node) -> bool:
+    """One that has only an icon on it is measured as an icon."""
+    if node.kind != "icon" or not isinstance(node, Surface):
+        return node.kind == "control"
+    return node.rough_box.height > 2 * node.scene.unit and node.is_flat
 
 
 def controls_beside(node: Node, area: Box) -> Array:
@@ -240,11 +248,11 @@ def _with_what_sticks_out(scene: Scene, card: Surface) -> Box:
     parts += [block.box for block in card.small_blocks] + ([card.stripe] if card.stripe else [])
     outer = [part.grown(1) for part in parts if part.clipped(box.grown(2)) != part or part == card.stripe]
     striped = Box(box.left - left, box.top - top, box.right + right, box.bottom + bottom)
-    return Box.around([striped, *outer]).clipped(scene.frame)
+    return Box.around([striped, _with_overhang(scene, box), *outer]).clipped(scene.frame)
 
 
 def _with_overhang(scene: Scene, box: Box) -> Box:
-    """A faint edge is found only to within a few pixels, so what is on a bar may stick out of it."""
+    """What is on it may stick out a little, as a ribbon does, or because a faint edge was found roughly."""
     inside, reaches = scene.pixels[:, box.left : box.right], []
     for edge, way in ((box.top, -1), (box.bottom - 1, 1)):
         rows = inside[(edge + way * np.arange(_LONGEST_OVERHANG + 2)).clip(0, len(inside) - 1)]
@@ -275,6 +283,9 @@ def _ground_under(crop: Array, area: Box, hole: Array, node: Node, noise: float)
     holder = node.parent
     if holder and is_segment(node):  # a group of buttons is nothing but those
         holder = holder.parent
+    if isinstance(holder, Surface) and _is_a_band_of(node, holder):
+        inside = Node("", holder.rough_box.grown(-2, 0)).mask_in(area) & holder.mask_in(area)
+        return painted(crop.copy(), hole & inside, holder.colour)
     if isinstance(holder, Surface) and holder.kind != "page" and holder.is_flat:
         inside = holder.mask_in(area) & eroded(holder.mask_in(area.grown(2)), 2)[2:-2, 2:-2]
         rim = crop[~hole & inside]
@@ -287,6 +298,14 @@ def _ground_under(crop: Array, area: Box, hole: Array, node: Node, noise: float)
         depth = cv2.distanceTransform(as_bytes(hole), cv2.DIST_L2, 3)
         return rounded(mix(ground, holder.colour, np.clip(depth / holder.scene.unit, 0, 1)))
     return ground
+
+
+def _is_a_band_of(node: Node, card: Surface) -> bool:
+    """Such as a row of a table that runs off the picture, which leaves no ground around it to go by."""
+    box, outer = node.rough_box, card.rough_box
+    is_plain = card.kind == "card" or (card.kind == "bar" and node.kind == "row" and card.is_flat)
+    is_cut_off = is_plain and outer.bottom == card.scene.frame.bottom
+    return is_cut_off and node.kind != "picture" and box.width > _FULL_WIDTH * outer.width
 
 
 def _is_only_shade(rim: Array, holder: Surface) -> bool:

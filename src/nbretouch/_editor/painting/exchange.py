@@ -75,8 +75,9 @@ def _keep_labels_legible(source: Array, result: Array, own: Array, old: Array, n
         if min(box.size) < 2 * unit:
             continue
         body, mine = filled([shape], box), solid[box.slices]
-        if not (is_convex(shape) and mine[body].mean() > 0.6) and not opened(mine, unit).any():
-            continue  # a ring or a word
+        is_button = is_convex(shape) and mine[body].mean() > 0.6 and box.width > 0.9 * box.height
+        if not is_button and not opened(mine, unit).any():
+            continue  # a ring, a word or a nought
         cards = dilated(opened(body & ~mine, max(3, round(0.8 * unit))), 2)
         cards = filled(outlines(cards), Box.of_size(box.size))
         where = positions(dilated(body & ~mine & ~cards, 2) & inset(body, 2) & ~cards)

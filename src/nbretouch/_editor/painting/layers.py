@@ -1,7 +1,7 @@
 """The one renderer for changes of layout: it lifts the nodes that change, and draws them where they go."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -24,6 +24,7 @@ Span = tuple[int, int, int]
 """A start and an end, measured from an element's edge, and the pixels to add between them."""
 
 _FRINGE = 3  # pixels
+_NEARLY_STRAIGHT = 0.75  # of its radius, from where a rounded end is all but level
 _PLAIN_SHARE = 0.4  # of a row's rim and middle; rules and words take up the rest
 
 
@@ -75,6 +76,8 @@ def render(page: Page, changes: Sequence[Change]) -> None:
 def _separated(page: Page, change: Change) -> list[Change]:
     """On plain ground a row goes in one piece. On any other, each thing in it goes by itself."""
     node, to = change.node, change.to
+    if isinstance(node, Surface) and _stretches_a_curve(node, change):
+        return _stretched_in_the_middle(node, change)
     if (
         isinstance(node, Surface | Text)
         or not node.held
@@ -92,6 +95,26 @@ def _separated(page: Page, change: Change) -> list[Change]:
         for part in node.held
         if part not in change.without
     ]
+
+
+def _stretches_a_curve(node: Surface, change: Change) -> bool:
+    """A snug pill has no straight stretch beside its label."""
+    across, down = change.spans
+    if down or change.is_copy or not node.outline or not all(growth > 0 for *_, growth in across):
+        return False
+    straight = _NEARLY_STRAIGHT * max(node.outline.radii)
+    return any(start < straight or end > node.box.width - straight for start, end, _ in across)
+
+
+def _stretched_in_the_middle(node: Surface, change: Change) -> list[Change]:
+    assert change.to
+    box, to, spans = node.box, change.to, change.spans[0]
+    half = box.width // 2
+    parts = [replace(change, spans=([(half, half + 1, to.width - box.width)], ()))]
+    for child in node.children:
+        growth = sum(more for start, _, more in spans if box.left + start < child.box.left)
+        parts.append(Change(child, child.box.moved(to.left - box.left + growth, to.top - box.top)))
+    return parts
 
 
 def _carried(move: Move, box: Box) -> Box:

@@ -117,7 +117,7 @@ def charts_of(scene: Scene) -> list[Chart]:
 
 
 def _read(scene: Scene) -> list[Chart]:
-    return read_charts(scene.pixels, scene.lines)
+    return read_charts(scene.pixels, scene.lines_as_read)
 
 
 def everything(scene: Scene) -> list[Node]:
@@ -137,7 +137,7 @@ def answer(scene: Scene, query: Query) -> list[Node]:
         for naming in (_by_entry, _by_axis_label, _by_own_label):
             if nodes := [node for chart in charts for node in naming(chart, query.text)]:
                 return [node for node in nodes if not query.colour or _is_coloured(node, query.colour)]
-        return []
+        return [node for chart in charts for node in _by_title(scene, chart, query)]
     drawn = [node for chart in charts for node in _by_shape(chart, query.noun)]
     drawn = _by_colour(drawn, query.colour) if query.colour else drawn
     if query.noun in ("bar", "column") and query.pick is not None and (query.count or not query.every):
@@ -253,6 +253,16 @@ def _by_own_label(chart: Chart, text: str) -> Iterator[Node]:
             ]
         if len(inked) == 1:
             yield SeriesNode(chart, inked[0], chart.panels, line.text)
+
+
+def _by_title(scene: Scene, chart: Chart, query: Query) -> list[Node]:
+    """On a dashboard, the only series of a chart goes by the title of its card."""
+    drawn = list(_by_shape(chart, query.noun)) if chart.box != scene.frame and query.noun in _SHAPES else []
+    if len(drawn) != 1 or not query.text:
+        return []
+    holder = scene.holder(drawn[0].box)
+    titles = [it.texts[0].text for it in (holder, *holder.ancestors()) if it.kind == "card" and it.texts]
+    return [*drawn] if any(_says(title, query.text) for title in titles[:2]) else []
 
 
 def _is_written_in(crop: Array, colour: Array) -> bool:

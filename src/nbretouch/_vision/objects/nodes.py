@@ -31,6 +31,8 @@ _OF_AN_INTERFACE = re.compile(
 
 _RIVAL = 0.72
 """Beside the surest thing of a name, another must be this sure to make "the cup" unclear."""
+_LEAST_OF_PICTURE = 0.01
+"""Looking for a thing takes seconds, which a page's avatars are not worth."""
 
 
 class _Background(Node):
@@ -59,7 +61,9 @@ def answer(scene: Scene, query: Query) -> list[Node]:
         return [Face(box) for box in find_faces(rgb)]
     if name == "background":
         return [_Background(rgb.copy())] if is_photograph(rgb) else []
-    if not (areas := photographs(rgb)) or not (is_installed() or is_photograph(rgb)):
+    areas = photographs(rgb)
+    has_one = any(box.area > _LEAST_OF_PICTURE * scene.frame.area for box in areas)
+    if not has_one or not (is_installed() or is_photograph(rgb)):
         return []
     require(f"No text there reads “{name}”, and finding it as a thing")
     if (owned := OWNED.fullmatch(name)) and _FACES.fullmatch(owned[2]):

@@ -16,6 +16,7 @@ def parse_marks(words: str, quotations: Quotations) -> Target | None:
     """A colour, or shapes known by their colour: "blue", "the blue bars", "the bars in the Sales card"."""
     phrase = quotations.restore(words)
     words = re.sub(f"(?i) (?:in|on|of) (?:{WHOLE})$| everywhere$", "", words)
+    words = re.sub("(?i) (?:in|on|of) the (?:do(?:ugh)?nut|pie|ring)(?: chart)?$", "", words)
     near = None
     if found := re.fullmatch(
         "(?i)(.+?) (?:in|on|of|under) (?:the )?(.+?)(?: (?:chart|card|panel|section|graph))?", words

@@ -14,13 +14,15 @@ PAGERS = "pagination(?: controls| bar| buttons)?|pager|page (?:numbers|links|but
 BOTTOM_BARS = "footer|(?:bottom|tab) ?(?:bar|nav(?:igation)?(?: ?bar)?)"
 FIGURE_NOUNS = ("number", "value", "figure", "amount", "price", "total", "count", "percentage")
 METERS = "(?:progress|loading|completion|skill|seek|volume) (?:bar|indicator|meter)|slider"
-SETS = "(?:product|pricing|plan|feature|stats?|statistics?|kpi|metric|summary|info|team)"
+SETS = "(?:product|pricing|plan|feature|stats?|statistics?|kpi|metric|summary|info|team"
+SETS += "|contact|user|member|profile|job|project|task|course|blog|article)"
 SETS += " (?:card|tile|box)"
 SHAPES = "square|circle|rectangle|shape|blob"
 ITEM_TITLES = "(?:product|podcast|post|song|plan|episode|article|row|result) (?:titles|names)"
 ALERTS = "alert|notice|toast"
 HEROES = "hero(?: (?:banner|section|area|block|header|band|unit))?|jumbotron|masthead"
 POSTS = "post|comment|review|message|e-?mail|notification|testimonial|article|transaction|order|task"
+POSTS += "|invoice|payment|ticket|conversation|thread"
 BANNERS = "(?:(?:ad|advert|advertising|promo|cookie) )?banner|ad|advert|advertisement"
 # Where a noun is of several kinds, as "bar" and "line" are, the first is tried first.
 NOUNS = {
@@ -37,7 +39,8 @@ NOUNS = {
     f"|{METERS}|(?:status )?bar|{HEROES}|{BANNERS}|{PAGERS}|breadcrumb(?: trail)?",
     "post": POSTS,
     "panel": f"{SETS}|card|panel|section|tile|box|container|widget|dialog|modal|popup|banner"
-    f"|{ALERTS}|cell|table|list|chart|block|form|plan|tier|promo|product|area|stat",
+    f"|{ALERTS}|cell|table|list|chart|block|form|plan|tier|promo|product|area|stat"
+    "|(?:(?:chat|message|speech) )?bubble",
     "icon": "social(?: media| network)? (?:icon|button|link)|floating (?:action )?button|fab|"
     "(?:notification )?dot|icon|logo|avatar"
     "|(?:profile|user) (?:pic|picture|photo|image)|symbol|arrow|chevron|checkbox|radio button"
@@ -51,7 +54,7 @@ NOUNS = {
     "|(?:user )?name|date|year|time|clock|link|e-?mail(?: address)?|subtitle|subheading"
     "|caption|sentence|line|paragraph|placeholder"
     "|(?:[xy][ -]?)?axis label|(?:column|table) (?:header|heading)|legend title|field label"
-    "|stat (?:number|label)",
+    "|stat (?:number|label)|role|job title",
     "any": f"label|header|element|{ITEMS}|logo|message|control",
 }
 RELATIONS = {

@@ -24,7 +24,7 @@ from .nouns import (
     WHOLE,
 )
 from .patterns import fullmatch, may_match
-from .quoting import Quotations, has_quote
+from .quoting import QUOTE, Quotations, has_quote
 from .spelling import all_respelt
 from .targets import THIS, Query, Target
 
@@ -117,6 +117,7 @@ def _readings(words: str, quotations: Quotations) -> list[Query]:
         _peel_number,
         _peel_pick,
         _peel_idle,
+        _peel_apposition,
         _peel_landmark,
     ):
         stages += [peeled for rest, reading in stages if (peeled := peel(rest, reading, quotations))]
@@ -178,6 +179,8 @@ def _peel_place(words: str, reading: Query, quotations: Quotations) -> _Peeled:
     found = fullmatch(f"(.+?) (?:at|in|on|from) the ({_SIDE})(?: corner| side)? of (the .+)", words)
     if found and not fullmatch(WHOLE, found[3]) and (holder := parse_target(found[3], quotations)):
         return found[1], replace(reading, pick=found[2].lower(), anchor=holder, relation="in")
+    if found := fullmatch("(.+?) (?:at|in|from) the corner", words):
+        return found[1], replace(reading, pick="corner")
     bare_corner = "((?:top|upper|bottom|lower)[ -](?:left|right))"
     if found := fullmatch(f"(.+?) {corner}", words) or fullmatch(f"(the .+?),? {bare_corner}", words):
         return found[1], replace(reading, pick=found[2].lower())
@@ -255,6 +258,17 @@ def _peel_pick(words: str, reading: Query, _: Quotations) -> _Peeled:
 def _peel_idle(words: str, reading: Query, _: Quotations) -> _Peeled:
     plain = re.sub(rf"\b(?:{IDLE_WORDS}) (?=\w)|(?<= )only$", "", words).strip()
     return (plain, reading) if plain != words else None
+
+
+def _peel_apposition(words: str, reading: Query, _: Quotations) -> _Peeled:
+    """In `the salary "$90"` and `the axis label 500`, the first words only say what sort of text it is."""
+    found = re.fullmatch(rf"([a-z]+(?: [a-z]+)?) ({QUOTE}|[$€£]?\d[\d.,:]*%?)", words)
+    if not found or fullmatch(f"(?:the|all|{_CHOOSING}|{'|'.join(RELATIONS.values())})(?: .+)?", found[1]):
+        return None
+    is_a_thing = any(
+        fullmatch(f"(?:.+ )?(?:{nouns})s?", found[1]) for kind, nouns in NOUNS.items() if kind != "text"
+    )
+    return None if is_a_thing and not found[1].endswith("label") else (found[2], reading)
 
 
 def _peel_landmark(words: str, reading: Query, quotations: Quotations) -> _Peeled:
@@ -377,11 +391,11 @@ def _described(words: str | None, reading: Query, quotations: Quotations) -> lis
             readings.append(replace(reading, colour=colour, text=text))
     # What a drawing depicts is not known, so in "the chat icon at the top right" the place decides.
     is_placed = reading.is_placed or isinstance(reading.pick, str)
-    if (
-        reading.kind in ("icon", "image")
-        and is_placed
-        and re.fullmatch(f"(?!(?:{_CHOOSING})$)[a-z]+", words)
-        and not parse_colour(words)
-    ):
-        readings.append(reading)
+    is_initials = reading.noun == "avatar" and re.fullmatch("[A-Z]{1,3}", words)
+    is_depicted = re.fullmatch(f"(?!(?:{_CHOOSING})$)[a-z]+", words) and not parse_colour(words)
+    if is_placed and (is_initials or is_depicted):
+        if reading.kind in ("icon", "image"):
+            readings.append(reading)
+        elif reading.noun == "button" and not reading.anchor:
+            readings.append(replace(reading, kind="icon", noun="floating button"))
     return readings

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from nbretouch._core.geometry import Box
-from nbretouch._imaging.masks import extent
+from nbretouch._imaging.masks import outline_box, outlines, within
 from nbretouch._imaging.shades import distance, median_colour, saturation
 
 from ..query.nouns import SHAPES
@@ -11,7 +11,8 @@ from ..query.targets import Query
 from .holders import control_of, is_drawing, is_noun
 from .landmarks import frames_of, is_in_frame, status_bar
 from .marks import Icon
-from .nodes import Node, Surface, group
+from .nodes import Node, Surface, group, in_order
+from .places import holds_most, overlap
 from .portraits import avatars_among, is_varied
 from .scene import Scene
 from .stacks import bands_of, gap, middle
@@ -22,6 +23,7 @@ _MOST_WORDS = 5  # on a button; more make a notice
 _VIVID = 60
 _ROUND = 0.92  # the share of its box that a rounded shape fills at most
 _LARGEST_DOT = 1.5  # units
+_LARGEST_COUNT, _SAME_BADGE = 2.4, 0.7  # units, and the share of two boxes that is common
 _SMALLEST_FLOATING = 2.2  # units
 _LARGEST_CHOICE = 2.6  # units
 _FAINT_STEP = 6
@@ -36,11 +38,8 @@ def icons_of_kind(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Nod
     if noun.startswith(("floating", "fab")):
         return floating_button(scene, nodes)
     if noun.endswith("dot"):
-        return [
-            node
-            for node in nodes
-            if is_badge(node) and not node.label and node.rough_box.height < _LARGEST_DOT * unit
-        ] + dots_on_icons(scene, nodes)
+        dots = with_notifications(scene, nodes, list(filter(is_badge, nodes)))
+        return [it for it in dots if not it.label and it.rough_box.height < _LARGEST_DOT * unit]
     if is_noun(SHAPES, noun):
         return [node for node in nodes if node.kind in ("icon", "card", "control", "bar") and not node.texts]
     status = status_bar(scene)
@@ -97,24 +96,8 @@ def is_badge(node: Node) -> bool:
     return bool(saturation(node.colour) > _VIVID) and not is_varied(node.scene, node.rough_box)
 
 
-def dots_on_icons(scene: Scene, nodes: list[Node]) -> list[Node]:
-    """A small vivid disc at the top right of a plain icon, which was measured as one with it."""
-    dots = []
-    for icon in (node for node in nodes if isinstance(node, Icon) and not node.held):
-        box, crop = icon.box, scene.pixels[icon.box.slices]
-        vivid = saturation(crop) > 2 * _VIVID
-        dot = extent(vivid) if vivid.any() else box
-        is_disc = abs(dot.width - dot.height) <= 2 and vivid.sum() > 0.65 * dot.area and dot.width > 3
-        if is_disc and dot.width < 0.6 * box.width and dot.top < 3 and dot.right > box.width - 3:
-            dots.append(
-                Node("icon", dot.moved(box.left, box.top).grown(1), colour=median_colour(crop[vivid]))
-            )
-            dots[-1].parent = icon
-    return dots
-
-
 def floating_button(scene: Scene, nodes: list[Node]) -> Sequence[Node]:
-    """Large, round, plain and in the lower part of the picture."""
+    """Large, round or square, plain and in the lower part of the picture. It stands on no card or row."""
     discs = [
         node
         for node in nodes
@@ -124,6 +107,7 @@ def floating_button(scene: Scene, nodes: list[Node]) -> Sequence[Node]:
         and abs(node.rough_box.width / node.rough_box.height - 1) < 0.1
         and node.is_flat
     ]
+    discs = [node for node in discs if node.parent and node.parent.kind == "page"] or discs
     return sorted(discs, key=lambda node: -node.rough_box.right - node.rough_box.bottom)[:1]
 
 
@@ -195,3 +179,32 @@ def _is_choice(scene: Scene, node: Node, *, is_round: bool) -> bool:
     holder = next((it for it in node.ancestors() if it.kind != "row"), scene.root)
     column = (it for it in holder.walk() if it.kind == "icon" and abs(it.rough_box.left - box.left) <= 2)
     return any(is_shaped(it) and is_empty(it) for it in column)
+
+
+def with_notifications(scene: Scene, nodes: list[Node], badges: list[Node]) -> list[Node]:
+    """A dot or a count on an icon is often measured as one with it, or cut short by its figure."""
+    marks = [mark for icon in nodes if isinstance(icon, Icon) and (mark := _notification_on(scene, icon))]
+    marks = [it for it in marks if not any(overlap(it.box, own.box.grown(1)) > _SAME_BADGE for own in badges)]
+    marks = list({mark.box: mark for mark in marks}.values())
+    return in_order(marks + [it for it in badges if not any(holds_most(each.box, it.box) for each in marks)])
+
+
+def _notification_on(scene: Scene, icon: Icon) -> Node | None:
+    """A small vivid blot at the top right of an icon that is not vivid."""
+    box, most = icon.box, round(_LARGEST_COUNT * scene.unit)
+    area = Box(box.left, box.top - most, box.right + most, box.bottom).clipped(scene.frame)
+    crop = scene.pixels[area.slices]
+    vivid = saturation(crop) > 2 * _VIVID
+    if not vivid.any() or vivid[within(box, area)].mean() > 0.5:
+        return None
+    for shape in outlines(vivid):
+        own = outline_box(shape)
+        blot = own.moved(area.left, area.top)
+        is_sized = 3 < blot.height < most and 0.8 < blot.width / blot.height < 2
+        is_placed = middle(blot, 0) > middle(box, 0) + 1 and middle(blot, 1) < middle(box, 1) - 1
+        is_solid = vivid[own.slices].mean() > 0.5 and own.top > 0 and own.right < area.width
+        if is_sized and is_placed and is_solid and blot.touches(box.grown(scene.unit // 3)):
+            mark = Node("icon", blot.grown(1), colour=median_colour(crop[own.slices][vivid[own.slices]]))
+            mark.parent = icon
+            return mark
+    return None

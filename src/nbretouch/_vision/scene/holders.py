@@ -8,8 +8,9 @@ from nbretouch._imaging.shades import distance, saturation
 from ..query.nouns import BADGES, FIELDS, FIGURE_NOUNS, TABS
 from ..query.targets import Query
 from ..text import Line
+from .columns import table_at
 from .matching import Match, Words
-from .nodes import Node, Surface, Text
+from .nodes import Node, Surface, Text, group
 from .scene import Scene
 from .stacks import bands_of, gap, middle, row_of, siblings, with_icon
 
@@ -111,7 +112,7 @@ def named_by(scene: Scene, text: Text, query: Query) -> Node | None:
             if each.kind == "bar" or each.rough_box.width > 4 * each.rough_box.height
         ]
         return wide[0] if wide and not is_noun(FIELDS, noun) else None
-    if kind in ("icon", "image"):
+    if kind in ("icon", "image") or (noun == "logo" and not query.part):
         return _picture_by(scene, text, query)
     if kind == "rule":
         return None
@@ -131,7 +132,7 @@ def named_by(scene: Scene, text: Text, query: Query) -> Node | None:
     )
     if control and (text.match.is_whole or is_all) and (button_of(text) or (is_snug and stands_out(control))):
         return control
-    return with_icon(text) if noun == "logo" else text
+    return text
 
 
 def _heads(text: Text, card: Node) -> bool:
@@ -166,11 +167,13 @@ def _card(surfaces: list[Node], noun: str) -> Node | None:
             own, around = surfaces[0].rough_box, outer.rough_box
             is_small = own.width < 0.5 * around.width and not _is_a_tile(surfaces[0])
             is_part = surfaces[0].kind in ("control", "row") and (is_button or is_small)
-            if (is_part and outer is surfaces[1]) or abs(own.width - around.width) < _BORDERS:
+            if is_part and outer is surfaces[1]:
+                return _card(surfaces[1:], "card")
+            if abs(own.width - around.width) < _BORDERS:
                 return outer
         if is_button or (surfaces and surfaces[0].kind == "control" and not _is_roomy(surfaces[0])):
             return None
-    is_bar = surfaces and surfaces[0].kind == "bar" and noun in ("card", "box", "tile", "widget", "form")
+    is_bar = surfaces and surfaces[0].kind == "bar" and is_noun("card|box|tile|widget|form|.*bubble", noun)
     return surfaces[0] if surfaces and not is_bar else None
 
 
@@ -307,11 +310,18 @@ def _picture_by(scene: Scene, text: Text, query: Query) -> Node | None:
     holder, box = text.parent, text.rough_box
     if holder and holder.kind == "picture":
         return holder
-    if query.noun == "logo":
-        return control_of(text) or with_icon(text)
+    if query.noun == "logo" and control_of(text):
+        return control_of(text)
     near = [each for each in siblings(text) if is_drawing(scene, each)]
     gaps = [max(gap(each.rough_box, box, 0), gap(each.rough_box, box, 1)) for each in near]
-    return near[gaps.index(min(gaps))] if near and min(gaps) < _PICTURE_GAP * box.height else None
+    is_only_one = len(near) == 1 and holder and is_card(holder) and len(holder.texts) <= _MOST_BESIDE
+    is_near = near and (min(gaps) < _PICTURE_GAP * max(box.height, scene.unit) or is_only_one)
+    drawing = near[gaps.index(min(gaps))] if is_near else None
+    if query.noun != "logo":
+        return drawing
+    if drawing and table_at(scene, box):  # there, the words are no part of it
+        return drawing
+    return group("control", [drawing, text]) if drawing and min(gaps) < box.height else with_icon(text)
 
 
 def is_drawing(scene: Scene, node: Node) -> bool:

@@ -137,6 +137,8 @@ def item_of(scene: Scene, text: Text) -> Node:
     if text.parent and _is_a_record(scene, text.parent, text):
         return text.parent
     row, tab = row_of(scene, text), with_icon(text)
+    if row.kind in ("bar", "page"):
+        return tab
     is_listed = len(stack_of(scene, row).members) > 2 and row.rough_box.width > row.rough_box.height
     is_tab = len(stack_of(scene, tab, 0).members) > 1 and not table_at(scene, text.rough_box)
     return tab if (is_tab and not is_listed) or not (is_listed or len(row.held) > 1) else row

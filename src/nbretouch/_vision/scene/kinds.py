@@ -13,10 +13,10 @@ from ..query.nouns import ALERTS, BADGES, FIELDS, HEROES, SETS, TABS
 from ..query.targets import Query
 from .cards import cards_in, cards_of_a_set, heads_of, titles_of
 from .columns import table_at
-from .drawings import dots_on_icons, floating_button, icons_of_kind, is_badge
+from .drawings import floating_button, icons_of_kind, is_badge, with_notifications
 from .fields import is_field, label_of
 from .ground import is_photographic
-from .holders import button_of, is_drawing, is_noun, is_placeholder
+from .holders import button_of, is_drawing, is_noun, is_placeholder, stands_out
 from .items import entries, rows_in
 from .landmarks import bars
 from .matching import Match, Words
@@ -76,6 +76,9 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
         return _controls(scene, nodes, query)
     if is_noun(ALERTS, noun):
         return [node for node in nodes if _is_alert(node)]
+    if noun.endswith("bubble"):
+        filled = (it for it in nodes if isinstance(it, Surface) and it.kind in ("card", "row") and it.texts)
+        return [it for it in filled if it.parent and it.rough_box.width < 0.9 * it.parent.rough_box.width]
     if kind == "panel":
         return cards_in(scene, is_counted=query.every or query.pick is not None)
     if kind == "rule":
@@ -166,6 +169,8 @@ def _controls(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
         searching = [
             field for field, label in labels.items() if "search" in f"{field.text} {label.text}".lower()
         ]
+        if "search" in noun:  # a narrow one has its hint in its middle
+            searching = searching or [it for it in buttons if "search" in it.text.lower() and _is_plain(it)]
         return searching or [it for it in fields if it.kind == "control" or label_of(it)] or fields
     if is_noun(BADGES, noun):
         badges = [
@@ -173,7 +178,7 @@ def _controls(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
             for node in nodes
             if is_badge(node) and (node.label or node.rough_box.height < _LARGEST_DOT * scene.unit)
         ]
-        badges += dots_on_icons(scene, nodes)
+        badges = with_notifications(scene, nodes, badges)
         if not noun.startswith(("notification", "count", "unread")):
             return [badge for badge in badges if badge.label or not _is_bullet(badge)] or badges
         return [
@@ -199,6 +204,10 @@ def _controls(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Node]:
         if query.is_placed
         else buttons or floating_button(scene, list(scene.root.walk()))
     )
+
+
+def _is_plain(control: Node) -> bool:
+    return isinstance(control, Surface) and not stands_out(control)
 
 
 def _is_bullet(dot: Node) -> bool:

@@ -4,7 +4,8 @@ import re
 from itertools import pairwise
 
 from nbretouch._core.geometry import Box
-from nbretouch._imaging.shades import distance, luma
+from nbretouch._imaging.masks import dilated, eroded, filled, outline_box, outlines, within
+from nbretouch._imaging.shades import close_to, distance, luma, median_colour
 
 from ..query.nouns import BANNERS, BOTTOM_BARS, METERS, PAGERS, SIDEBARS, TOP_BARS
 from .columns import table_at
@@ -12,6 +13,7 @@ from .holders import control_of, is_noun
 from .matching import Match, Words
 from .meters import meters_in
 from .nodes import Node, Surface, group, in_order
+from .portraits import is_a_face
 from .scene import Scene
 from .stacks import around, bands_of, gap
 
@@ -25,6 +27,7 @@ _FEWEST_ENTRIES = 5  # in a sidebar that has no fill of its own
 _TALLEST_HEADER = 7  # units
 _TINT = 15  # levels from its ground
 _EDGE = 0.15  # the share of the picture's height in which a header or a footer lies
+_DEEPEST_BAND = 0.22  # of the picture's height
 _CRUMBS = r"(?:/ ?)?[A-Z][\w ]{2,25}(?: ?[/>›»] ?[A-Z][\w -]{1,30})+"
 _PAGE_LINKS = r"(?:[\d\W]|prev(?:ious)?|next|first|last)+"
 
@@ -70,7 +73,7 @@ def bars(scene: Scene, noun: str) -> list[Node]:
         bar for bar in drawn if bar.rough_box.height > _SHORTEST_SIDEBAR * frame.height and bar not in level
     ]
     if is_noun(TOP_BARS, noun):
-        return tops or _floating_header(scene, nodes) or _edge_line(scene, 0)
+        return tops or _top_band(scene) or _floating_header(scene, nodes) or _edge_line(scene, 0)
     if is_noun(BOTTOM_BARS, noun):
         tabs = [bar for bar in level if len(bar.texts) > 2][:1]
         return bottoms or (tabs if noun.startswith("tab") else _edge_line(scene, -1))
@@ -80,7 +83,7 @@ def bars(scene: Scene, noun: str) -> list[Node]:
     if is_noun(SIDEBARS, noun) and (noun.startswith("right") or not sides):
         return [bar for bar in sides if bar.rough_box.left > frame.width / 2] or _side_column(scene)
     if is_noun(SIDEBARS, noun):
-        return sides
+        return [bar for bar in sides if bar.rough_box.left == 0] or sides
     if noun.startswith(("nav", "menu")):
         worded = [bar for bar in tops + bottoms if len(bar.texts) > 2][:1]
         if noun == "menu" or not noun.endswith("bar"):
@@ -103,6 +106,28 @@ def bars(scene: Scene, noun: str) -> list[Node]:
 def _is_tinted(node: Node) -> bool:
     ground = node.parent.colour if node.parent else None
     return node.colour is not None and ground is not None and bool(distance(node.colour, ground) > _TINT)
+
+
+def _top_band(scene: Scene) -> list[Node]:
+    """A header that upright rules cut into cells, or that cards lie over, is known by its colour."""
+    frame = scene.frame
+    strip = scene.pixels[: round(_DEEPEST_BAND * frame.height)]
+    colour = median_colour(strip[1])
+    own = close_to(strip, colour, 2 + scene.noise)
+    shapes = outlines(eroded(dilated(own, scene.unit // 4, 0), scene.unit // 4, 0))
+    shape = max(shapes, key=lambda each: outline_box(each).width, default=None)
+    if shape is None:
+        return []
+    box = outline_box(shape)
+    if box.top > 1 or box.width < frame.width / 2 or not 2 * scene.unit < box.height < len(strip):
+        return []
+    things = [each for each in scene.root.children if each.rough_box.clipped(box.grown(2)) == each.rough_box]
+    mask = filled([shape], box)
+    for each in things:
+        mask[within(each.rough_box, box)] &= bool(each.texts) or not is_a_face(scene, each)
+    band = Node("row", box, mask, colour=colour, children=things)
+    band.parent = scene.root
+    return [band]
 
 
 def _floating_header(scene: Scene, nodes: list[Node]) -> list[Node]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nbretouch._core.geometry import Box
-from nbretouch._imaging.masks import dilated, inset, opened, outline_box, outlines, rims, within
+from nbretouch._imaging.masks import dilated, eroded, inset, opened, outline_box, outlines, rims, within
 from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import distance, median_colour
 
@@ -124,7 +124,8 @@ def _blobs(marked: Array, area: Box, unit: int) -> Iterator[Box]:
 
 
 def _rules(marked: Array, area: Box, unit: int) -> list[Box]:
-    boxes = map(outline_box, outlines(opened(marked, _SHORTEST_RULE * unit // 2, 0)))
+    lines = opened(marked, _SHORTEST_RULE * unit // 2, 0)
+    boxes = map(outline_box, outlines(eroded(dilated(lines, 0, 1), 0, 1)))  # both edges of a thick one
     return [
         Box(box.left, box.top, box.right - 1, max(box.top + 1, box.bottom - 1)).moved(area.left, area.top)
         for box in boxes

@@ -24,7 +24,7 @@ from .values import value_of
 
 _CHOICES = "checkbox|radio button"
 _PASSAGES = "message|link|subtitle|subheading|caption"
-_METER_GAP = 3  # heights of its label
+_METER_GAP = 7  # heights of its label
 _LARGE = 0.25  # of the picture; such a card may hold several parts, each with a heading
 _MOST_ON_STAT = 5  # texts
 _SAME_INK = 60

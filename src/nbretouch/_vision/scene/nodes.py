@@ -30,6 +30,7 @@ _FLAT_SHARE = 0.9  # of a fill that must be one colour
 _MOST_SAMPLED = 20_000  # pixels of a fill
 _SAME_SIZE = 0.85
 _LEAST_BARE = 0.1
+_SMALL_PART = 0.2  # of the width of what it is on
 _BAND = 128  # rows
 
 
@@ -104,9 +105,15 @@ class Node:
 
     @property
     def label(self) -> "Text | None":
-        """The text that it is known by: the first of its largest, outside any picture."""
+        """The text that it is known by: the first of its largest, outside any picture or small control."""
+
+        def is_aside(holder: Node | None) -> bool:
+            if holder is None or holder.kind != "control":
+                return bool(holder and holder.kind == "picture")
+            return holder.rough_box.width < _SMALL_PART * self.rough_box.width
+
         texts = self.texts
-        texts = [text for text in texts if not (text.parent and text.parent.kind == "picture")] or texts
+        texts = [text for text in texts if not is_aside(text.parent)] or texts
         texts = [text for text in texts if sum(map(str.isalpha, text.text)) > 1] or texts
         largest = max((text.font_size for text in texts), default=0)
         return next((text for text in texts if text.font_size > _SAME_SIZE * largest), None)

@@ -108,6 +108,9 @@ def texts_of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence
                 paragraphs.append(whole_lines(scene, text, noun))
         size = _LARGEST_PROSE * median([each.font_size for each in level] or [0])
         return [each for each in paragraphs if len(each.match.parts) > 1 and each.font_size < size]
+    if noun in ("role", "job title") and query.anchor:
+        people = [text.rough_box for text in level if is_name(text)]
+        return [text for text in level if any(_is_right_under(text.rough_box, name) for name in people)]
     if noun == "field label":
         fields = (node for node in scene.root.walk(with_marks=False) if is_field(node))
         return in_order(filter(None, map(label_of, fields)))
@@ -121,6 +124,10 @@ def texts_of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence
         or (noun in ("text", "word") and (query.every or query.colour or query.pick))
     )
     return list(worded if query.kind == "title" else texts) if is_clear else []
+
+
+def _is_right_under(box: Box, above: Box) -> bool:
+    return 0 <= box.top - above.bottom < 1.5 * above.height and gap(box, above, 0) < 0
 
 
 def _with_its_lines(scene: Scene, text: Text) -> Text:

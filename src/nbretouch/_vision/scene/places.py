@@ -60,4 +60,5 @@ def rank_by(box: Box, pick: str, frame: Box) -> float:
     scores = {"top": box.top, "upper": box.top, "bottom": -box.bottom, "lower": -box.bottom}
     scores |= {"left": box.left, "right": -box.right, "middle": round(remoteness(box, frame, 1))}
     scores |= {"largest": -round(2 * box.area**0.5), "smallest": round(2 * box.area**0.5)}
+    scores["corner"] = min(box.left, frame.right - box.right) + min(box.top, frame.bottom - box.bottom)
     return sum(score for name, score in scores.items() if name in pick)

@@ -37,20 +37,22 @@ def avatars_among(scene: Scene, drawings: Sequence[Node], logos: Sequence[Node])
         and _SMALLEST * scene.unit < node.rough_box.height < _LARGEST * scene.unit
     ]
     square = [node for node in square if node.parent not in square]
-    likely = {it: _is_a_face(scene, it) or bool(it not in logos and name_beside(scene, it)) for it in square}
+    likely = {it: is_a_face(scene, it) or bool(it not in logos and name_beside(scene, it)) for it in square}
 
     def is_avatar(node: Node) -> bool:
         """A column is all avatars or has none, though one logo is colourful or "Sign In" reads as a name."""
         votes = [likely[it] for it in square if _are_in_a_column(node, it)]
         return likely[node] if len(votes) < 3 else 2 * sum(votes) > len(votes)
 
-    found = in_order([*discs, *filter(is_avatar, square)])
+    found = [*discs, *filter(is_avatar, square)]
+    found = in_order(found + [it for it in drawings if it not in found and _is_cut_off(scene, it, found)])
     return found or [node for node in square if node not in logos and isinstance(node, Surface)]
 
 
 def with_discs(scene: Scene, drawings: Sequence[Node]) -> list[Node]:
     """Each round portrait that was measured only in pieces takes the place of those."""
     discs = [it for it in scene.measured(_discs) if not any(_is_framed_as(node, it) for node in drawings)]
+    discs = [it for it in discs if not any(_is_a_head_in(node, it) for node in drawings)]
     rest = [node for node in drawings if not any(holds_most(it.rough_box, node.rough_box) for it in discs)]
     return in_order(discs + rest)
 
@@ -61,7 +63,7 @@ def is_varied(scene: Scene, box: Box) -> bool:
     return bool(len(colours) and colour_shares(colours, 24)[:2].sum() < _TWO_TONE)
 
 
-def _is_a_face(scene: Scene, node: Node) -> bool:
+def is_a_face(scene: Scene, node: Node) -> bool:
     """The soft edges of thin strokes have many colours too."""
     box = node.rough_box
     ground = median_colour(scene.pixels[box.grown(2).clipped(scene.frame).slices][[0, -1]])
@@ -70,8 +72,23 @@ def _is_a_face(scene: Scene, node: Node) -> bool:
     return is_varied(scene, box) and not is_drawn
 
 
+def _is_cut_off(scene: Scene, node: Node, avatars: Sequence[Node]) -> bool:
+    """The top of one more, at the foot of the picture."""
+    box = node.rough_box
+    return scene.frame.bottom - box.bottom < scene.unit and any(
+        abs(it.rough_box.left - box.left) + abs(it.rough_box.right - box.right) < box.width / 4
+        for it in avatars
+    )
+
+
 def _is_framed_as(node: Node, disc: Node) -> bool:
     return isinstance(node, Surface) and overlap(node.rough_box, disc.rough_box) > _SAME_PLACE
+
+
+def _is_a_head_in(node: Node, disc: Node) -> bool:
+    box, own = node.rough_box, disc.rough_box
+    is_square = isinstance(node, Surface) and abs(box.width - box.height) < box.width / 10
+    return is_square and holds_most(box, own) and own.area < box.area < 3 * own.area
 
 
 def _are_in_a_column(one: Node, other: Node) -> bool:

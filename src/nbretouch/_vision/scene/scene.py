@@ -2,6 +2,7 @@
 
 import importlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from types import ModuleType
 from typing import TypeVar, cast
@@ -17,6 +18,7 @@ from .blocks import measure_noise, steps_in
 from .ink import LOSSY_NOISE
 from .marks import with_marks
 from .matching import Match
+from .misreadings import without_drawings
 from .nodes import Node, Surface, Text
 from .tree import holder_of, measure_tree
 
@@ -38,8 +40,12 @@ class Scene:
         self._measured: dict[object, object] = {}
 
     @cached_property
-    def lines(self) -> Sequence[Line]:
+    def lines_as_read(self) -> Sequence[Line]:
         return self._read() if self._read else read_text(self.source)
+
+    @cached_property
+    def lines(self) -> Sequence[Line]:
+        return list(without_drawings(self.lines_as_read, self.steps))
 
     @cached_property
     def steps(self) -> Array:
@@ -71,8 +77,13 @@ class Scene:
 
     def text_at(self, match: Match) -> Text:
         """A node for any words, which the tree itself has only as whole labels."""
+        holder = self.holder(match.box)
+        labels = (each for each in holder.held_near(match.box) if isinstance(each, Text))
+        # Such as one link of a menu that was read as a single line.
+        if match.parts[0].typed and any(each.match.parts == match.parts for each in labels):
+            match = replace(match, rank=match.rank._replace(is_among_words=False, has_stray_letter=False))
         text = Text(self, match)
-        text.parent = self.holder(match.box)
+        text.parent = holder
         return text
 
     def measured(self, measure: Callable[["Scene"], Measure]) -> Measure:

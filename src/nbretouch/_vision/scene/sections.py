@@ -7,7 +7,7 @@ from .holders import control_of
 from .nodes import Node, Surface, Text, group
 from .places import holds_most
 from .scene import Scene
-from .stacks import around, bands_of, gap, list_of, middle
+from .stacks import around, bands_of, gap, list_of, middle, stack_of
 
 _LOWEST_HERO, _TALLEST_HERO = 6, 0.9  # units, and of the picture's height
 _WIDEST_AVATAR = 8  # units from the start of a rule to the name under it
@@ -47,13 +47,15 @@ def post_of(scene: Scene, text: Text) -> Node | None:
         cuts = [rule.bottom for rule in rules if lane.width - rule.width < scene.unit]
         top = max((cut for cut in cuts if cut <= box.top), default=holder.rough_box.top + 2)
         bottom = min((cut for cut in cuts if cut > box.top), default=holder.rough_box.bottom)
-        if box.top - top > _HIGHEST_BYLINE * scene.unit:  # those rules are something else's
-            return None
-        return _all_in(holder, lane.grown(2)._replace(top=top + 1, bottom=bottom + 1).clipped(scene.frame))
+        area = lane.grown(2)._replace(top=top + 1, bottom=bottom + 1).clipped(scene.frame)
+        if box.top - top <= _HIGHEST_BYLINE * scene.unit:  # or else those rules are something else's
+            return _all_in(holder, area)
     rows = list_of(scene, text)
-    if rows and len(rows.members) > 1 and len((row := rows.members[rows.index(text)]).texts) > 1:
+    row = rows.members[rows.index(text)] if rows else None
+    if row and len(row.texts) > 1 and (len(bands_of(row.texts, 1)) > 1 or not rules):
         return row
-    return holder if holder.kind == "card" else None
+    is_its_own = holder.kind == "card" and not rules and len(stack_of(scene, holder).members) > 1
+    return holder if is_its_own else None
 
 
 def section_of(scene: Scene, heading: Text) -> Node | None:

@@ -7,7 +7,7 @@ from statistics import median
 
 from nbretouch._core.errors import InvalidRequestError
 from nbretouch._core.geometry import Box
-from nbretouch._imaging.colours import Colour, resembles, rgb_of
+from nbretouch._imaging.colours import Colour, borders_on, resembles, rgb_of
 from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import luma, saturation
 
@@ -23,6 +23,7 @@ from .glued import glued_matches
 from .holders import control_of, is_noun, named_by, whole_lines
 from .items import chosen_among
 from .kinds import of_kind
+from .landmarks import is_in_frame
 from .matching import Match, Rank, Words, described_matches, find_matches, in_reading_order, near_matches
 from .naming import thing_named
 from .nodes import Node, Surface, Text
@@ -140,10 +141,14 @@ class Search:
                 continue
             found = self._placed(self._fitting(loose, is_misread=False), loose) if loose else []
             found = _outstanding([each for each in found if each.rank == min(one.rank for one in found)])
+            if query.anchor and _is_everywhere(query):
+                found = [each for each in found if not is_in_frame(self.scene, each.node)]
             if (len(found) == 1 and not found[0].rank.is_among_words) or (
-                found and query.every and query.kind == "row" and not query.anchor
+                found and query.every and _is_everywhere(query)
             ):
                 return found
+            if found and query.symbol:
+                break
         return []
 
     def named(self, text: Text, query: Query) -> Selected:
@@ -215,7 +220,10 @@ class Search:
             is_missed = any(
                 text.match.is_whole and all(it.text is not text for it in found) for text in texts
             )
-            if is_missed and query.kind == "control":  # the badge "Docs" is not the field "Search docs"
+            if is_missed and query.kind in (
+                "control",
+                "post",
+            ):  # the badge "Docs" is not the field "Search docs"
                 found = [each for each in found if not each.rank.is_among_words]
             found = [_with_its_marks(scene, each) for each in self._likeliest(found, query)]
         elif query.kind == "column":
@@ -257,6 +265,9 @@ class Search:
             )
             if outermost := _outermost(list(nodes)):
                 return [Selected(node, query, node.label) for node in outermost]
+        only = found[0].node.colour if len(found) == 1 else None
+        if only is not None and borders_on(rgb_of(only), named):
+            return found
         return [it for it in found if _has_colour(it.node, named, "border")]
 
     def _touches(self, node: Node) -> bool:
@@ -267,7 +278,9 @@ class Search:
         matches = [] if is_misread else find_matches(lines, text)
         if is_misread or self.is_generous or not matches:
             pieces = [part.line for each in self.scene.root.texts for part in each.match.parts]
-            near = find_matches([line for line in pieces if line not in lines], text)
+            known = set(map(id, lines))
+            others = [line for line in (*pieces, *self.scene.lines_as_read) if id(line) not in known]
+            near = find_matches(others, text)
             near += [] if is_misread else list(glued_matches(self.scene, text))
             near += (
                 near_matches(lines, text, generous=self.is_generous) if is_misread or self.is_generous else []
@@ -470,7 +483,8 @@ def _outstanding(found: list[Selected]) -> list[Selected]:
         query.noun in ("name", "paragraph") and not query.text and not query.every
     ):  # a name or a lead is set larger than the rest
         return [each for each in found if each.text in tallest([it.text for it in found if it.text])]
-    if query.text or query.every or not (query.kind in ("image", "panel") or is_noun(_LED, query.noun)):
+    is_led = query.symbol == "menu" or is_noun(_LED, query.noun)
+    if query.text or query.every or not (query.kind in ("image", "panel") or is_led):
         return found
     largest = max(found, key=lambda each: each.node.rough_box.area)
     box, others = largest.node.rough_box, [each.node.rough_box for each in found if each is not largest]
@@ -532,3 +546,10 @@ def _outermost(nodes: list[Node]) -> list[Node]:
 def _listed(boxes: Sequence[Box]) -> str:
     listed = ", ".join(str(tuple(box)) for box in boxes[:_MOST_LISTED])
     return listed + (f" and {len(boxes) - _MOST_LISTED} more" if len(boxes) > _MOST_LISTED else "")
+
+
+def _is_everywhere(query: Query) -> bool:
+    """Whether leaving out what was said of these things adds none, as with "the icons on the posts"."""
+    if query.anchor is None:
+        return query.kind == "row"
+    return query.kind in ("icon", "image") and any(place.every for place in query.anchor.readings)

@@ -4,6 +4,7 @@ An axis is 0 across and 1 down, so that `box[axis]` is where a box starts and `b
 """
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -25,6 +26,7 @@ _UNDERLINE_CONTRAST = 70
 _TALLEST_ROW = 9  # units
 _LOWEST_PASSAGE = 5  # units; lower rows are found by their gaps
 _LOWEST_ENTRY, _TALLEST_ENTRY, _WIDEST_MENU = 1.7, 7, 24  # heights of its label
+_SMALLEST_LEAD = 2  # units
 _MARK_REACH = 7  # heights of a label: its icon, and before that the dot of the chosen entry
 _OFF_PITCH = 0.13
 _OFF_CENTRE = 0.02  # of both margins
@@ -138,7 +140,11 @@ def siblings(node: Node) -> list[Node]:
 
 
 def with_icon(text: Text) -> Node:
-    """A label with the icon before or above it and the caret after it, as in a menu or a tab bar."""
+    """A label with the icon before or above it and the caret or count after it, as in a menu or a tab bar."""
+    last = text.match.parts[-1]
+    if len(text.match.parts) == 1 and re.fullmatch(r" \d{1,3}", last.line.text[last.end :]):
+        whole_label = (each for each in text.scene.root.texts if each.rough_box.touches(last.box))
+        text = next((each for each in whole_label if each.match.parts[0].start == last.start), text)
     box = text.rough_box
     reach = _ICON_GAP * box.height
 
@@ -158,7 +164,22 @@ def with_icon(text: Text) -> Node:
             and icon.height < _CARET * box.height
         )
 
-    drawn = [each for each in siblings(text) if each.kind == "icon"]
+    def is_count(node: Node) -> bool:
+        own = node.rough_box
+        is_disc = isinstance(node, Surface) and own.width < 1.6 * own.height < 4.5 * box.height
+        is_after = 0 <= own.left - box.right < 1.2 * box.height and gap(own, box, 1) < -box.height / 2
+        ahead = (
+            each.rough_box for each in beside if isinstance(each, Text) and each.rough_box.left > own.left
+        )
+        return (
+            is_disc
+            and is_after
+            and not any(map(str.isalpha, node.text))
+            and all(max(gap(own, it, 0), 9 * gap(own, it, 1)) > 2 * (own.left - box.right) for it in ahead)
+        )
+
+    beside = siblings(text)
+    drawn = [each for each in beside if each.kind == "icon"]
     icons = [
         each for each in drawn if is_its_own(each.rough_box) and each.rough_box.height > _CARET * box.height
     ][:1]
@@ -170,6 +191,7 @@ def with_icon(text: Text) -> Node:
     ]
     icons += touching[:1]
     icons += [each for each in drawn if is_caret(each.rough_box)][:1]
+    icons += [each for each in beside if each not in icons and is_count(each)][:1]
     marks = _underline_of(text)
     whole = Box.around(each.box for each in (text, *icons)) if icons or marks else None
     return group("control", [text, *icons, *marks], whole) if whole else text
@@ -206,6 +228,8 @@ def stack_of(scene: Scene, node: Node, axis: int | None = None) -> Stack:
         )
         return rows if spanned < 2 else Stack([node], 1, rows.container)  # a whole list is no row of itself
     stacks = [_line_up(scene, node, each) for each in ((0, 1) if axis is None else (axis,))]
+    if node.kind == "card" and len(stacks[0].members) == 2 < len(stacks[-1].members):
+        return stacks[-1]  # on a board, two cards are level by chance
     return next((stack for stack in stacks if len(stack.members) > 1), stacks[0])
 
 
@@ -346,7 +370,7 @@ def _rows_around(scene: Scene, node: Node, holder: Node) -> Stack:
     ]
     rules = [rule for rule in rules if rule.width > 2 * box.height + 6 * unit]
     things = [each for each in holder.children if each.kind != "rule"] or [node]
-    if plain := _ruled_off(things, rules, box, unit) or _menu(things, node):
+    if plain := _ruled_off(things, rules, box, unit) or _menu(things, node) or _led(things, box, unit):
         return Stack(_as_rows(plain, rules, holder, unit), 1, holder)
     things = _between_rules(things, rules, box, unit) or _without_other_columns(things, box, unit)
     if node.kind == "row":  # it has its whole width already
@@ -408,7 +432,9 @@ def _without_other_columns(things: list[Node], box: Box, unit: int) -> list[Node
     if len(lanes) < 2:
         return things
     place = _place(lanes, box, 0)
-    own = [each.rough_box for each in lanes[place]] + [around(it) for it in bands_of(lanes[place], 1, unit)]
+    own = [each.rough_box for each in lanes[place]] + [
+        around(it) for it in bands_of(lanes[place], 1, _LINE_GAP * unit)
+    ]
 
     def is_apart(lane: list[Node]) -> bool:
         lines = [around(line) for line in bands_of(lane, 1, 2 * unit // 3)]
@@ -417,6 +443,7 @@ def _without_other_columns(things: list[Node], box: Box, unit: int) -> list[Node
             line
             for line in lines
             if any(min(abs(line.top - it.top), abs(middle(line, 1) - middle(it, 1))) < slack for it in own)
+            or any(it.top < line.top and line.bottom < it.bottom < it.top + _TALLEST_GAP * unit for it in own)
         ]
         return len(lines) > 2 and len(level) < _LEVEL_SHARE * len(lines)
 
@@ -447,6 +474,36 @@ def _ruled_off(things: list[Node], rules: list[Box], box: Box, unit: int) -> lis
     rows = [row for row in rows if len(bands_of(row, 1)) > 1]
     is_in = any(around(row).touches(box) for row in rows)
     return rows if is_in and len(rows) >= len(pitches) else []
+
+
+def _led(things: list[Node], box: Box, unit: int) -> list[list[Node]]:
+    """Rows of several lines each, that begin with avatars in one column. The chosen one may have a fill."""
+    squares = [
+        each.rough_box
+        for thing in things
+        for each in (thing.children if thing.kind in ("card", "row") else [thing])
+        if each.kind in ("icon", "picture") or (each.kind == "control" and len(each.text) < 3)
+    ]
+    squares = [
+        it for it in squares if abs(it.width - it.height) < unit / 3 and it.height > _SMALLEST_LEAD * unit
+    ]
+    near = [
+        it for it in squares if 0 < box.left - it.right < 3 * unit and gap(it, box, 1) < _TALLEST_ROW * unit
+    ]
+    leads = [
+        it for it in squares if near and abs(it.left - near[0].left) + abs(it.right - near[0].right) < unit
+    ]
+    bands = bands_of(things, 1)
+    starts = [index for index, band in enumerate(bands) if any(around(band).touches(it) for it in leads)]
+    if len(starts) < 3 or len(starts) < len(leads):
+        return []
+    rows = [[node for band in bands[start:end] for node in band] for start, end in pairwise(starts)]
+    height = max(around(row).height for row in rows)
+    last = bands[starts[-1] :]
+    rows.append([it for band in last if around(band).bottom - around(last[0]).top <= height for it in band])
+    is_even = all(rows) and height < _ALIKE * min(around(row).height for row in rows[:-1])
+    is_tall = any(len(bands_of(row, 1)) > 1 or len(bands_of(row[0].texts, 1)) > 1 for row in rows)
+    return rows if is_even and is_tall and any(around(row).touches(box) for row in rows) else []
 
 
 def _menu(things: list[Node], node: Node) -> list[list[Node]]:

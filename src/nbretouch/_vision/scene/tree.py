@@ -3,7 +3,7 @@
 Sizes are in units, the height of ordinary text, so that they hold at any scale.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,7 @@ from .blocks import Block, find_blocks
 from .ground import fit_gradient
 from .marks import LARGEST_ICON
 from .matching import Words
+from .misreadings import is_a_menus_icon, is_echo
 from .nodes import Node, Surface, Text, in_order
 from .tables import ruled_rows
 
@@ -32,8 +33,6 @@ _BUSY = 0.22  # the share of a photograph's pixels that are edges
 _WIDE_GAP = 1.6  # heights of a line; beyond it, words are separate labels
 _MENU_GAP, _WIDEST_SPACE = 0.9, 1.6  # heights again, and widths of a letter
 _SMALLEST_PIECE = 0.4
-_LONGEST_ECHO = 4  # letters
-_ICON_HEIGHT = 1.3  # heights of its label
 _SAME_FILL = 12
 _VIVID = 70
 _OBLONG, _MOSTLY_WORD = 1.6, 0.8  # a block this wide for its height is a badge if a word nearly fills it
@@ -169,7 +168,7 @@ def _joined(scene: "Scene", blocks: list[Block]) -> Iterator[Block]:
 def _texts(scene: "Scene", root: Surface) -> Iterator[Text]:
     """Each line, cut at wide gaps and where it runs on to another surface, such as a badge."""
     for line in scene.lines:
-        if _is_echo(line, scene.lines) or _is_an_icon(line, scene.lines):
+        if is_echo(line, scene.lines) or is_a_menus_icon(line, scene.lines):
             continue
         runs: list[tuple[Surface, list[Words]]] = []
         widest = _MENU_GAP if _is_menu(line) else _WIDE_GAP
@@ -201,32 +200,6 @@ def _is_menu(line: Line) -> bool:
     pitch = sum(word.box.width for word in words) / max(1, sum(len(word.text) for word in words))
     wide = [gap for gap in gaps if gap > _MENU_GAP * line.box.height]
     return bool(wide) and min(wide) > _WIDEST_SPACE * pitch
-
-
-def _is_echo(line: Line, lines: Sequence[Line]) -> bool:
-    """A few letters that were read a second time, with the icon or the edge beside them."""
-    return len(line.text) <= _LONGEST_ECHO and any(
-        len(other.text) > len(line.text)
-        and not other.turned
-        and min(other.box.clipped(line.box).size) > other.box.height / 2
-        for other in lines
-    )
-
-
-def _is_an_icon(line: Line, lines: Sequence[Line]) -> bool:
-    """One tall letter before an entry of a menu, where nothing was read before most of the others."""
-    box = line.box
-    if len(line.text) > 1:
-        return False
-
-    def is_level(one: Box, other: Box) -> bool:
-        return one.top < (other.top + other.bottom) / 2 < one.bottom
-
-    after = (it.box for it in lines if is_level(box, it.box) and 0 < it.box.left - box.right < 2 * box.height)
-    label = next((it for it in after if box.height > _ICON_HEIGHT * it.height), None)
-    flush = [it.box for it in lines if label and abs(it.box.left - label.left) <= 2]
-    before = [it.box for it in lines if it.box.left < box.right and box.left < it.box.right]
-    return 2 * sum(any(is_level(it, each) for it in before) for each in flush) < len(flush)
 
 
 def _words(root: Surface, line: Line) -> Iterator[Words]:

@@ -20,6 +20,7 @@ from nbretouch._vision.charts.compression import jpeg_noise
 from ..palette import without_smear
 from ..photographs import find_photographs
 from ..repaint import farthest_neighbour
+from .frames import framed_photographs, frames_in, with_whole_frames
 from .grounds import without_bright_ground
 from .kept import kept_areas
 from .mirroring import dark_curve, light_curve, lightness_of, mirrored
@@ -44,7 +45,9 @@ def _darkened(
     pixels: Array, photographs: Array, curve_of: Callable[[Array], Array], unit: int
 ) -> tuple[Array, float]:
     is_lossy = bool(jpeg_noise(pixels))
-    kept, buttons = kept_areas(pixels, photographs, unit, is_lossy)
+    frames = frames_in(pixels, unit, is_lossy)
+    kept, buttons = kept_areas(pixels, framed_photographs(pixels, photographs, frames, unit), unit, is_lossy)
+    kept = with_whole_frames(pixels, kept, frames)
     pixels = without_shadows(pixels, kept, unit)
     lightness = lightness_of(cv2.split(pixels[::4, ::4]))[~kept[::4, ::4]]
     if is_lossy:  # greys that only noise sets apart must stay together, or it would show as blotches
