@@ -8,12 +8,20 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from nbretouch._imaging.masks import extent
+from nbretouch._vision.query.nouns import SYMBOLS
 from nbretouch._vision.query.phrases import parse_phrase
-from nbretouch._vision.scene.symbols import symbol_in
+from nbretouch._vision.scene.symbols import scores_of, shapes_in
 
 FONT = ImageFont.truetype(Path(matplotlib.get_data_path()) / "fonts/ttf/DejaVuSans.ttf", 48)
 SHAPES = {"+": "plus", "✕": "cross", "☰": "menu", "⋮": "dots", "★": "star", "♥": "heart", "▶": "play"}
-SHAPES |= {"←": "left", "→": "right"} | dict.fromkeys("●■☎✈⚙☂AO8", "")
+SHAPES |= {"✉": "envelope", "←": "left", "→": "right"} | dict.fromkeys("●■✈☂AO8", "")
+
+
+def symbol_in(pixels):
+    shapes = shapes_in(pixels)
+    return " ".join(
+        name for name in [*SYMBOLS, "envelope"] if name != "arrow" and scores_of([shapes], name) < [np.inf]
+    )
 
 
 @pytest.mark.parametrize("in_a_disc", [False, True])

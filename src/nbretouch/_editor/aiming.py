@@ -12,6 +12,7 @@ from nbretouch._vision.query.targets import Query, Target
 from nbretouch._vision.scene.cards import heads_of
 from nbretouch._vision.scene.holders import is_card, is_drawing, is_noun, named_by, stands_out
 from nbretouch._vision.scene.items import is_entry, peers_of
+from nbretouch._vision.scene.meters import meters_in
 from nbretouch._vision.scene.nodes import Node, Surface, Text, in_order
 from nbretouch._vision.scene.selecting import Selected
 from nbretouch._vision.scene.stacks import gap, is_same, list_of, lists_in, row_of, siblings, stack_of
@@ -39,6 +40,7 @@ def aimed(page: Page, step: Step) -> list[Step]:
         _aimed_at_holders,
         _aimed_at_figure,
         _aimed_at_photo,
+        _placed_on_photo,
         _aimed_at_chart,
         _aimed_at_subject,
         _aimed_at_meter,
@@ -171,10 +173,10 @@ def _aimed_at_section(page: Page, step: Step) -> Step:
 
 def _aimed_at_meter(page: Page, step: Step) -> Step:
     may_be = step.operation.name == "recolour" and any(
-        is_noun(METERS, it.noun) for it in step.target.readings
+        is_noun(f"{METERS}|bar", it.noun) for it in step.target.readings
     )
     found = _found(page, step.target) if may_be else None
-    if not found or not is_noun(METERS, found.query.noun):
+    if not found or found.node.kind != "bar" or found.node not in meters_in(page.scene):
         return step
     return replace(step, operation=replace(step.operation, action="meters:recolour"))
 
@@ -268,11 +270,13 @@ def _aimed_at_field(page: Page, step: Step) -> Step:
         worded = (query for query in target.readings if query.text and query.kind in ("any", "control"))
         value = Target(target.phrase, tuple(replace(query, part="value") for query in worded))
         found = _found(page, value)
-        if found and (is_field or _has_digits(found.node.text) == _has_digits(step.text)):
+        is_typed = found and found.node.parent and found.node.parent.kind == "control"
+        if found and (is_field or is_typed or _has_digits(found.node.text) == _has_digits(step.text)):
             return replace(step, target=value)
         field = _found(page, target) if is_field else None
         return replace(step, operation=_named("type")) if field and not field.node.texts else step
-    if name in (*_OF_VALUES, "recolour") and _is_described(target) and not target.data:
+    is_covered = name in ("hide", "blur") and _is_described(replace(target, phrase=f"the {target.phrase}"))
+    if name in (*_OF_VALUES, "recolour") and (is_covered or _is_described(target)) and not target.data:
         labels = (query for query in target.readings if query.text and query.kind == "any" and not query.noun)
         value = Target(target.phrase, tuple(replace(query, part="value") for query in labels))
         found = None if is_field else _found(page, value)
@@ -420,6 +424,14 @@ def _aimed_at_photo(page: Page, step: Step) -> Step:
     photo = Target(step.target.phrase, (Query("image"),))
     count = len(page.search().candidates(photo))
     return replace(step, target=photo) if count == 1 or (count and is_of_an_element) else step
+
+
+def _placed_on_photo(page: Page, step: Step) -> Step:
+    """Something new goes on the page's photograph, and not on the page."""
+    if step.operation.name != "add" or not step.other:
+        return step
+    on_it = _aimed_at_photo(page, replace(step, operation=_named("move"), target=step.other))
+    return replace(step, other=on_it.target)
 
 
 def _aimed_at_chart(page: Page, step: Step) -> Step:

@@ -6,8 +6,9 @@ from itertools import accumulate, pairwise
 
 from nbretouch._core.geometry import Box, Size
 from nbretouch._vision.scene.holders import button_of
+from nbretouch._vision.scene.neighbours import is_on_photograph
 from nbretouch._vision.scene.nodes import Node, Surface
-from nbretouch._vision.scene.stacks import Stack, gap, is_same, middle, room_beside
+from nbretouch._vision.scene.stacks import Stack, around, bands_of, gap, is_same, middle, room_beside
 
 from .page import Page
 from .painting.layers import Change, Span
@@ -16,6 +17,7 @@ from .refusal import refusal
 _USUAL_GAP = 0.8  # units, the height of ordinary text, where no neighbours show what the gap is
 _LOOSE = 4  # units; what lies beyond a wider gap is placed by itself, and does not follow
 _HUGGING = 3  # units; a card with less room than this at its foot is as high as its content
+_CUT_OFF = 5  # pixels from the foot of the picture
 
 
 def along(box: Box, axis: int, distance: int) -> Box:
@@ -45,6 +47,12 @@ def rearranged(page: Page, stack: Stack, items: Sequence[Node | Size]) -> tuple[
             raise refusal("There is no room for one more in that bar.")
         starts = [
             round(outer.left + slot * (index + 0.5) - length / 2) for index, length in enumerate(lengths)
+        ]
+    elif set(items) == set(stack.members) and _is_of_one_size(stack):  # each takes another's very place
+        starts = [
+            item.box[axis] + member.rough_box[axis] - item.rough_box[axis]
+            for item, member in zip(items, stack.members, strict=True)
+            if isinstance(item, Node)
         ]
     elif len(items) == len(stack.members) and _is_evenly_pitched(stack):
         middles = [middle(member.box, axis) for member in stack.members]
@@ -120,6 +128,11 @@ def _contents_moved(row: Node, place: Box) -> list[Change]:
     return [Change(child, along(child.box, 1, place.top - row.box.top)) for child in children]
 
 
+def _is_of_one_size(stack: Stack) -> bool:
+    sizes = {member.rough_box.size[stack.axis] for member in stack.members}
+    return len(sizes) == 1 and all(isinstance(member, Surface) for member in stack.members)
+
+
 def _is_evenly_pitched(stack: Stack) -> bool:
     """Whether each label is centred in a slot of one width, so that the gaps between them differ."""
     pitches = [middle(second.box, 0) - middle(first.box, 0) for first, second in pairwise(stack.members[:4])]
@@ -192,9 +205,10 @@ def _lead(page: Page, stack: Stack, growth: int) -> int:
 
 def _beyond(holder: Node, box: Box, axis: int, sign: int) -> list[Node]:
     """What lies in the way of `box`, or of anything in its way, nearest first."""
+    is_on_a_photograph = isinstance(holder, Surface) and is_on_photograph(holder.scene, box, holder)
     ahead = [
         node
-        for node in holder.children
+        for node in (holder.held if is_on_a_photograph else holder.children)  # or its details would move
         if sign * (middle(node.rough_box, axis) - box[axis + 2 * (sign > 0)]) > 0
     ]
     ahead = [node for node in ahead if gap(node.rough_box, box, axis) > -4 and not _is_fixed(node, holder)]
@@ -286,27 +300,25 @@ def _headroom(holder: Node, box: Box, rising: Sequence[Node], unit: int) -> int:
         node.rough_box.top - above.bottom - unit
         for node in rising
         for above in staying
-        if node.kind == "card" and not above.touches(box) and gap(above, node.rough_box, 0) < 0
+        if isinstance(node, Surface) and not above.touches(box) and gap(above, node.rough_box, 0) < 0
         if above.bottom <= node.rough_box.top
     ]
     return max(0, min(gaps, default=holder.rough_box.height))
 
 
 def _slid(page: Page, node: Node, axis: int, distance: int, clip: Box | None) -> Change:
-    """A card that runs off the foot of the picture still does so when it has moved up."""
+    """A card that runs off the foot of the picture still does so, and what is cut off there stays there."""
     box, to = node.box, along(node.box, axis, distance)
-    if axis and distance < 0 and node.kind == "card" and box.bottom == page.frame.bottom:
-        is_bare = all(
-            each.rough_box.bottom < box.bottom - 2 for each in node.walk() if each.kind not in ("card", "row")
-        )
-        if is_bare:
-            return Change(
-                node,
-                to._replace(bottom=box.bottom),
-                ((), [(box.height - 2, box.height - 1, -distance)]),
-                clip=clip,
-            )
-    return Change(node, to, clip=clip)
+    is_sheet = isinstance(node, Surface) and (node.kind == "card" or box.width > page.frame.width / 2)
+    if not (axis and distance < 0 and is_sheet and box.bottom == page.frame.bottom):
+        return Change(node, to, clip=clip)
+    things = [it for it in node.walk() if it is not node and it.kind not in ("card", "row")]
+    last = around(bands_of(things, 1, 4)[-1]) if things else None
+    cut = last.top - 3 if last and last.bottom >= box.bottom - _CUT_OFF else box.bottom - 2
+    if cut - box.top < min(page.scene.unit, box.height - 2):
+        return Change(node, to, clip=clip)
+    span = cut - box.top, cut - box.top + 1, -distance
+    return Change(node, to._replace(bottom=box.bottom), ((), [span]), clip=clip)
 
 
 def _refitted(page: Page, card: Surface, content: Box, amount: int, moved: set[Node]) -> list[Change]:

@@ -55,12 +55,14 @@ def add(page: Page, step: Step) -> str:
         beside = one(page, step.other) if step.other else None
         is_alike = beside and beside.label and (is_badge(beside) or step.slots.get("noun") in ("chip", "tag"))
         if not (relation and is_alike and isinstance(beside, Surface) and beside.kind == "control"):
-            add_badge(page, texts[0], beside, relation, step.colour)
+            add_badge(page, texts[0], beside, relation, step.colour, step.slots.get("corner", "").lower())
             return "added a badge"
     is_first = step.slots.get("corner", "").lower() in ("top", "start", "beginning")
     anchor = _named_anchor(page, step.other, noun, relation) if step.other and relation else None
     if anchor is None:
         anchor, relation = _in_holder(page, step.other, noun)[0 if is_first else -1], "before" * is_first
+        if step.slots.get("corner", "").lower() in ("top", "bottom") and noun in ("item", "link"):
+            relation = "above" if is_first else "below"
     is_lone_link = (
         noun == "link" and isinstance(anchor, Surface) and len(stack_of(page.scene, anchor).members) < 3
     )
@@ -173,7 +175,7 @@ def _model(page: Page, anchor: Node, noun: str) -> Node | None:
             is_button = is_button and (
                 node is anchor or not is_inset(node)
             )  # it has square corners on one side
-            return not is_badge(node) and bool(
+            return (node is anchor or not is_badge(node)) and bool(
                 is_button if noun == "button" else is_field(node) and with_label(node).texts
             )
 

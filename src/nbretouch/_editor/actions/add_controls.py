@@ -50,7 +50,9 @@ def add_first_button(page: Page, text: str, anchor: Node, relation: str, colour:
     _draw_control(page, place, 0.4 * em, colour.rgb if colour else (*vivid, _BLUE)[0], text, setting)
 
 
-def add_badge(page: Page, text: str, anchor: Node | None, relation: str, colour: Colour | None) -> None:
+def add_badge(
+    page: Page, text: str, anchor: Node | None, relation: str, colour: Colour | None, corner: str
+) -> None:
     """After some text, in the corner of a card, or over the corner of a button or an icon."""
     if anchor is None:
         raise refusal("It is not clear where the badge goes.", 'Say where: "to the … card", "next to …".')
@@ -80,19 +82,24 @@ def add_badge(page: Page, text: str, anchor: Node | None, relation: str, colour:
         anchor = next(titles, anchor.label)
     box, inset = anchor.box, page.scene.unit // 3
     changes: list[Change] = []
-    if side_of(relation) not in ("in", "") or (not isinstance(anchor, Surface) and anchor.label):
+    if side_of(relation) == "above" and is_card(anchor):  # astride its edge, so that no card leaves its row
+        place = Box.of_size(size).moved(round(middle(box, 0) - size[0] / 2), box.top - size[1] // 2)
+    elif side_of(relation) not in ("in", "") or (not isinstance(anchor, Surface) and anchor.label):
         stack, index = place_beside(
             page, anchor, relation if side_of(relation) not in ("in", "") else "next to"
         )
         stack, index = Stack([anchor], stack.axis, stack.container), index - stack.index(anchor)
         changes, place = opened_up(page, stack, index, size)
     elif is_card(anchor) or anchor.kind == "picture":
-        corners = [
-            Box.of_size(size).moved(left, box.top + inset)
-            for left in (box.right - inset - size[0], box.left + inset)
+        top = box.bottom - inset - size[1] if corner.startswith(("bottom", "lower")) else box.top + inset
+        lefts = {"right": box.right - inset - size[0], "left": box.left + inset}
+        named = [left for side, left in lefts.items() if side in corner]
+        things = [
+            it.rough_box for it in anchor.walk() if it is not anchor and it.kind not in ("card", "picture")
         ]
         place = min(
-            corners, key=lambda corner: sum(corner.clipped(child.rough_box).area for child in anchor.children)
+            (Box.of_size(size).moved(left, top) for left in named or lefts.values()),
+            key=lambda place: sum(place.clipped(it).area for it in things),
         )
     else:
         left = min(box.right - 2 * size[0] // 3, page.frame.right - size[0])

@@ -33,7 +33,16 @@ def movable(page: Page, target: Target) -> list[Node]:
         is_part = isinstance(node, Text) and not node.match.is_whole
         if is_part and not any(is_same(node, text) for text in page.scene.root.texts):
             raise refusal(f"“{target.phrase}” is only a part of its line.", "Name the whole line.")
-    return [with_icon(node) if isinstance(node, Text) else node for node in nodes]
+    return [with_icon(_with_its_signs(node)) if isinstance(node, Text) else node for node in nodes]
+
+
+def _with_its_signs(text: Text) -> Text:
+    """Such as the ">" after a link."""
+    *first, last = text.match.parts
+    signs = re.compile(r" ?[>›»→]+$").match(last.line.text, last.end)
+    if not signs:
+        return text
+    return text.scene.text_at(replace(text.match, parts=(*first, replace(last, end=signs.end()))))
 
 
 def one(page: Page, target: Target | None) -> Node:
@@ -132,7 +141,9 @@ def _to_corner(
     outer = holder.box
     if is_inside:
         insets = [
-            min(each.rough_box.left - outer.left, outer.right - each.rough_box.right) for each in holder.held
+            min(each.rough_box.left - outer.left, outer.right - each.rough_box.right)
+            for each in holder.children
+            if not each.rough_box.touches(box)
         ]
         margin = min([each for each in insets if each > 3] or [page.scene.unit])
         outer = outer.grown(-margin, -min(margin, max(0, (outer.height - box.height) // 2)))

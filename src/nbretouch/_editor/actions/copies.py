@@ -9,7 +9,7 @@ from nbretouch._vision.query.targets import Query
 from nbretouch._vision.scene.holders import button_of, remoteness
 from nbretouch._vision.scene.ink import Ink
 from nbretouch._vision.scene.nodes import Node, Surface, Text
-from nbretouch._vision.scene.stacks import Stack, gap, middle
+from nbretouch._vision.scene.stacks import Stack, bands_of, gap, middle
 
 from ..layout import cross_alignment, opened_up, rearranged, spans_for
 from ..page import Page
@@ -168,12 +168,17 @@ def _labels(model: Node, count: int) -> list[Text]:
     )
     if count > len(texts):
         raise refusal(f"There is room for {len(texts)} texts in it, not {count}.")
-    return [model.label] if count == 1 and model.label else texts[:count]
+    worded = [text for text in texts if model.kind == "row" and text.text[:3].isalpha()]
+    is_one_line = len(bands_of(texts, 1)) == 1  # there, a figure in larger type is no title
+    title = worded[0] if worded and is_one_line else model.label
+    return [title] if count == 1 and title else texts[:count]
 
 
 def _side_of_label(stack: Stack, model: Node, label: Text) -> float:
     """0, 0.5 or 1, for how it is aligned: as the others in its column are, or else by its place."""
     box = label.box
+    if any(0 < box.left - it.rough_box.right < 2 * box.height for it in model.children if it.kind == "icon"):
+        return 0
     column = [text for member in stack.members for text in member.texts if gap(text.rough_box, box, 0) < 0]
     column = [text for text in column if 0.8 < text.font_size / label.font_size < 1.25]
     if stack.axis and any(abs(text.box.width - box.width) > 4 for text in column):

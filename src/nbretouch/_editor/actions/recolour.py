@@ -9,6 +9,7 @@ from nbretouch._imaging.masks import components
 from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import chroma, distance, luma, median_colour, mix, rounded, saturation
 from nbretouch._vision.query.targets import Query, Target
+from nbretouch._vision.scene.blocks import measure_noise
 from nbretouch._vision.scene.ground import fill_in
 from nbretouch._vision.scene.ink import without_noise
 from nbretouch._vision.scene.nodes import Node, Surface, Text
@@ -68,11 +69,11 @@ def colour_of(page: Page, target: Target) -> Colour:
 
 
 def _is_a_line_drawing(node: Node) -> bool:
-    """A closed stroke is measured as a shape, but all that fills it is its ground."""
+    """It is measured as a shape, but is no disc or tile, or all that fills it is its ground."""
     ground = node.parent.colour if node.parent else None
     if not isinstance(node, Surface) or node.kind != "icon" or ground is None:
         return False
-    return bool(distance(node.colour, ground) < _SAME_COLOUR)
+    return not node.outline or bool(distance(node.colour, ground) < _SAME_COLOUR)
 
 
 def _is_already(node: Node, colour: Colour) -> bool:
@@ -122,8 +123,8 @@ def paint_node(page: Page, node: Node, colour: Colour, part: str) -> None:
 def _sections(card: Surface) -> list[tuple[Surface, float]]:
     """What has the card's colour, and how much lighter each part is than the usual one.
 
-    A card that is all head, body and foot has it in those that are like the largest. A sidebar's sections are
-    shades of one colour, and stay so.
+    A card that is all head, body and foot has it in those that are like the largest. The sections of a
+    sidebar or of a strongly coloured card are shades of one colour, and stay so.
     """
     parts = [
         each
@@ -132,13 +133,17 @@ def _sections(card: Surface) -> list[tuple[Surface, float]]:
     ]
     is_all_parts = sum(part.rough_box.area for part in parts) >= 0.85 * card.rough_box.area
     usual = (max(parts, key=lambda part: part.rough_box.area) if is_all_parts else card).colour
-    if card.kind == "bar":
-        tinted = [each for each in card.children if isinstance(each, Surface) and each not in parts]
+    is_shaded = card.kind == "bar" or (card.kind == "card" and bool(saturation(usual) > 2 * _SHADE_OF))
+    if is_shaded:
+        inner = (each for holder in (card, *parts) for each in holder.children)
+        tinted = [each for each in inner if isinstance(each, Surface) and each not in parts]
         parts = [part for part in parts if distance(part.colour, usual) < _SHADE_OF]
-        parts += [each for each in tinted if _is_see_through(each.colour, usual)]
+        parts += [
+            each for each in tinted if _is_see_through(each.colour, usual) and not _is_a_line_drawing(each)
+        ]
     else:
         parts = [part for part in parts if is_all_parts and distance(part.colour, usual) < 2 * _SAME_COLOUR]
-    shades = [(part, float(luma(part.colour - usual)) * (card.kind == "bar")) for part in parts]
+    shades = [(part, float(luma(part.colour - usual)) * is_shaded) for part in parts]
     return shades if is_all_parts else [(card, 0), *shades]
 
 
@@ -192,7 +197,8 @@ def _recolour_background(page: Page, colour: Colour) -> None:
     away = distance(crop[::4, ::4], old)
     if (away < _SAME_COLOUR).mean() < 0.1:
         raise refusal("The picture has no plain background to recolour.")
-    noise = 8.0 if ((away > 1) & (away < 5)).mean() > 0.02 else 0.0
+    is_rippled = ((away > 1) & (away < 5)).mean() > 0.02 and measure_noise(page.scene.steps, []) > 0
+    noise = 8.0 if is_rippled else 0.0
     unit = max(10, min(page.frame.size) // 60)
     crop[:] = repaint_ground(
         crop, np.ones(crop.shape[:2], bool), old, np.array(colour.rgb, np.float32), unit, noise

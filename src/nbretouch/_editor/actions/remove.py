@@ -1,6 +1,6 @@
 """Taking things off the page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,16 +9,17 @@ from nbretouch._imaging.masks import dilated, within
 from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import distance
 from nbretouch._vision.scene.ground import fill_in
+from nbretouch._vision.scene.holders import button_of
 from nbretouch._vision.scene.ink import Ink
-from nbretouch._vision.scene.nodes import Node, Text
+from nbretouch._vision.scene.nodes import Node, Surface, Text
 from nbretouch._vision.scene.selecting import Selected
-from nbretouch._vision.scene.stacks import Stack, gap, siblings, stack_of
+from nbretouch._vision.scene.stacks import Stack, gap, middle, siblings, stack_of
 
 from ..language.clauses import Step
 from ..layout import closed_up, following
 from ..page import Page
 from ..painting.layers import Change, render
-from ..painting.notifications import icon_under, take_off_icon
+from ..painting.notifications import take_off_icon
 from ..refusal import refusal
 from ..typesetting.reflow import close_gap, is_set_apart
 from ..wrapping import flow_of, reflowed
@@ -53,36 +54,47 @@ def remove(page: Page, step: Step) -> str:
     if flow and len(flow.lines) > 1 and set(nodes) < set(flow.members):
         kept = [member for member in flow.members if member not in nodes]
         render(page, [*(Change(node, None) for node in nodes), *reflowed(page, flow, kept)[0]])
-    elif may_close and len(found) == 1 and found[0].query.part == "whole" and nodes[0].parent:
-        render(page, [Change(nodes[0], None), *_after_a_field(page, nodes[0], nodes[0].parent)])
+    elif may_close and len(found) == 1 and _has_its_own_line(page, found[0], step.option) and nodes[0].parent:
+        render(page, [Change(nodes[0], None), *_after_a_field(page, nodes[0], nodes[0].parent, step.option)])
     elif may_close and (stack := _closing_up(page, found, step.option)):
         render(page, closed_up(page, stack, nodes))
-    elif may_close and len(found) == 1 and nodes[0].parent and _is_a_line_of_a_form(page, found[0]):
-        render(page, [Change(nodes[0], None), *_after_a_field(page, nodes[0], nodes[0].parent)])
-    elif all(icon_under(node) for node in nodes):
-        for node in nodes:
-            take_off_icon(page, node)
     else:
-        render(page, [Change(node, None) for node in nodes if not isinstance(node, Text)])
+        drawn = [node for node in nodes if not isinstance(node, Text) and not take_off_icon(page, node)]
+        render(page, [*(Change(node, None) for node in drawn), *_recentred(drawn)])
         remove_texts(page, [node for node in nodes if isinstance(node, Text)], step.option)
     page.subjects = []
     return f"removed {page.name(nodes)}"
 
 
-def _after_a_field(page: Page, field: Node, form: Node) -> list[Change]:
+def _after_a_field(page: Page, field: Node, form: Node, option: str) -> list[Change]:
     """The rest of a form moves up, unless something stands beside the field."""
     box, others = field.box, [each.rough_box for each in siblings(field)]
     below = [each.top for each in others if each.top >= box.bottom and gap(each, box, 0) < 0]
     is_alone = not any(gap(each, box, 1) < 0 for each in others if each.height < 2 * box.height)
-    return following(page, form, box, 1, 1, box.top - min(below)) if below and is_alone else []
+    may_close = is_alone or (_closes_gap(option) and field.kind == "row")
+    return following(page, form, box, 1, 1, box.top - min(below)) if below and may_close else []
 
 
-def _is_a_line_of_a_form(page: Page, found: Selected) -> bool:
-    """A tick box with its words, or one of two wide buttons that stand one above the other."""
+def _has_its_own_line(page: Page, found: Selected, option: str) -> bool:
+    """As a field has, a banner, a tick box with its words, or one of two wide buttons above each other."""
     node, stack = found.node, stack_of(page.scene, found.node)
+    if found.query.part == "whole":
+        return not (found.query.kind == "control" and node.kind == "row" and not isinstance(node, Surface))
+    if _closes_gap(option) and isinstance(node, Surface) and len(stack.members) == 1:
+        return True
+    if _closing_up(page, [found], option):
+        return False
     is_stacked = stack.axis == 1 and len({each.box.width for each in stack.members}) < len(stack.members)
     is_on_card = bool(node.parent and node.parent.kind == "card")
     return node.kind == "control" and is_on_card and (is_stacked or found.query.noun == "checkbox")
+
+
+def _recentred(gone: Sequence[Node]) -> Iterator[Change]:
+    """A button's label goes to its middle when the icon beside it has gone."""
+    for button in {node.parent for node in gone if node.kind == "icon" and node.parent}:
+        label, rest = button.label, [it for it in button.children if it not in gone]
+        if label and rest == [label] and button_of(label) is button:
+            yield Change(label, label.box.moved(round(middle(button.box, 0) - middle(label.box, 0)), 0))
 
 
 def _leaves_gap(option: str) -> bool:

@@ -1,19 +1,22 @@
 """Resizing elements, and rounding their corners."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from nbretouch._core.geometry import Box, Size
+from nbretouch._vision.query.targets import Target
 from nbretouch._vision.scene.blocks import Block
 from nbretouch._vision.scene.holders import button_of, is_inset, is_segment
 from nbretouch._vision.scene.neighbours import is_on_photograph
 from nbretouch._vision.scene.nodes import Node, Surface, Text
 from nbretouch._vision.scene.outline import Outline
+from nbretouch._vision.scene.portraits import is_a_face
 from nbretouch._vision.scene.stacks import gap, middle, siblings, stack_of
 
 from ..language.clauses import Step
-from ..layout import along, cross_alignment, following, spans_for
+from ..layout import along, cross_alignment, following, rearranged, spans_for
 from ..page import Page
 from ..painting.layers import Change, render
 from ..refusal import refusal
@@ -37,7 +40,7 @@ def resize(page: Page, step: Step) -> str:
         return resize_to(
             page, size if axis is None else page.frame.scaled(size[axis] / page.frame.size[axis]).size
         )
-    model = one(page, step.other).box.size if step.other else None
+    model = _size_of(page, step.other) if step.other else None
     found = page.select(step.target)
     if "font" in words or all(isinstance(each.node, Text) for each in found):
         texts = [(text, each.query) for each in found for text in each.node.texts]
@@ -56,9 +59,20 @@ def resize(page: Page, step: Step) -> str:
     places = [change.to for change in changes if change.to]
     if len(changes) == 1 and not _grows_in_place(page, changes[0]):
         changes, places[0] = _with_room(page, changes[0], is_placed="full" in words)
+    elif len(changes) > 1 and all(map((stack := stack_of(page.scene, nodes[0])).holds, nodes)):
+        sizes = {stack.index(node): place.size for node, place in zip(nodes, places, strict=True)}
+        moves, slots = rearranged(page, stack, [sizes.get(i, it) for i, it in enumerate(stack.members)])
+        places = [slots[stack.index(node)] for node in nodes]
+        changes = [*moves, *(replace(it, to=place) for it, place in zip(changes, places, strict=True))]
     warn_if_covering(page, changes)
     carry_out(page, changes, places)
     return f"resized {page.name(nodes)}"
+
+
+def _size_of(page: Page, target: Target) -> Size:
+    """Several things will do, if they are all of one size."""
+    first, *rest = (node.box.size for node in movable(page, target))
+    return first if all(math.dist(first, size) < _EDGE for size in rest) else one(page, target).box.size
 
 
 def _factor(words: str, step: Step) -> float:
@@ -266,7 +280,7 @@ def round_corners(page: Page, step: Step) -> str:
         ):
             radius = most
         else:
-            radius = max(_USUAL_RADIUS * page.scene.unit, 2 * now)
+            radius = max(_USUAL_RADIUS * page.scene.unit, 2 * now) * (1 + bool(re.search("much|very", words)))
         if max(abs(min(radius, most) - each) for each in node.outline.radii) > 1:
             changes.append(Change(node, node.box, radius=min(radius, most)))
     if not changes:
@@ -277,7 +291,8 @@ def round_corners(page: Page, step: Step) -> str:
 
 def _framed(page: Page, node: Node) -> Node:
     """The edge of a photograph is hard to make out where it is as pale as the page."""
-    if node.kind != "picture" or (isinstance(node, Surface) and node.outline):
+    is_photo = node.kind == "picture" or (node.kind == "icon" and is_a_face(page.scene, node))
+    if not is_photo or (isinstance(node, Surface) and node.outline):
         return node
     frame = Surface(page.scene, Block.of(node.box))
     frame.kind, frame.parent = node.kind, node.parent

@@ -1,5 +1,7 @@
 """Changing one colour to another wherever it appears: which colours are meant, and where."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -28,6 +30,7 @@ from nbretouch._imaging.pixels import Array, bounds
 from nbretouch._imaging.shades import close_to, distance, luma, median_colour, rounded, saturation
 from nbretouch._vision.charts import may_be_figure
 from nbretouch._vision.charts.nodes import SeriesNode, answer
+from nbretouch._vision.query.phrases import parse_phrase
 from nbretouch._vision.query.targets import Query, Target
 from nbretouch._vision.scene.chart_shapes import THIN_NOUNS, only_marks
 
@@ -59,7 +62,9 @@ def swap(page: Page, step: Step) -> str:
         return swap_in_photograph(page, step)
     area = page.workspace
     if query.near:
-        area = page.find(Target(query.near, (Query("panel", query.near),)))[0].box.clipped(area)
+        if not (cards := page.search().candidates(Target(query.near, (Query("panel", query.near),)))):
+            return _recolour_as_named(page, step)
+        area = max((each.node.box for each in cards), key=lambda box: _has(page, box, named)).clipped(area)
     source = _before_swaps(page)[area.slices]
     if named and not _like(source, read_palette(source, None), named):
         raise _absent(source, named)
@@ -72,6 +77,18 @@ def swap(page: Page, step: Step) -> str:
         summary = _swap(page, source, area, named, step.colour, query.noun)
     page.state["swapped"] = page.state["swapped"][0], page.pixels.copy()
     return summary
+
+
+def _has(page: Page, box: Box, named: Colour | None) -> bool:
+    crop = page.pixels[box.slices]
+    return bool(named and _like(crop, read_palette(crop, None), named))
+
+
+def _recolour_as_named(page: Page, step: Step) -> str:
+    """In "the red dot on the bell", what it is on is no card, and the dot is no part of a chart."""
+    from .recolour import recolour
+
+    return recolour(page, replace(step, target=parse_phrase(step.target.phrase)))
 
 
 def rebrand(page: Page, step: Step) -> str:
@@ -294,7 +311,8 @@ def _grounds(source: Array, family: list[Array], allowed: Array, unit: int) -> A
         for hole in rims(own, _SMALLEST_CARD * unit)[1]
         if cv2.contourArea(hole) > 0.9 * (box := outline_box(hole)).area and own[box.slices].mean() < 0.5
     ]
-    return dilated(filled(large, bounds(source)) & ~filled(cards, bounds(source)), 3)
+    inner = eroded(filled(cards, bounds(source)), 2 * unit)  # a thinner rim would be taken for lettering
+    return dilated(filled(large, bounds(source)) & ~inner, 3)
 
 
 def _likeliest(source: Array, options: list[Array], noun: str, named: Colour | None) -> Array:

@@ -12,7 +12,7 @@ _OPENERS = (
     r"go ahead and|try(?: to| and)?|help me(?: to)?|make sure(?: that)?",
     r"let['’]?s|(?:let|show) me(?: see)?(?= the | \ue000)|(?-i:need|want)(?: to)?",
     r"(?:can|could|would|will|shall) (?:you|u|we|i)(?: possibly| maybe)?"
-    r"(?: mind| be able to| get| have| see)?",
+    r"(?: mind| be able to| get(?! rid)| have| see)?",
     r"do you (?:mind|think (?:you|we) (?:can|could))|(?:is it|would it be) possible (?:for you )?to",
     r"(?:is there (?:an?|any) way|any chance)(?: to| (?:that )?(?:you|we|i) (?:can|could))",
     r"how (?:do|can) i|(?:how|what) about|(?:i )?(?:think|wonder if|(?:was )?wondering if)",
@@ -29,7 +29,7 @@ _USES = (
     r"(?:\w+ ){0,2}?(?:slides?|deck|presentation|talk|paper|thesis|report|blog|post|demo|docs|documentation"
     "|client|class|lecture|students|meeting|mockup|pitch|portfolio|review|article|newsletter|readme|boss"
     "|manager|team|poster|tutorial|manuscript|journal|website|homework|handout|wallpaper|worksheet|lesson"
-    "|guide|quiz|exam|test|screenshot|stakeholders|launch|campaign|sale|version|variant)"
+    "|guide|quiz|exam|test|screenshot|stakeholders|launch|preview|campaign|sale|version|variant)"
     "|instagram|twitter|linkedin|facebook|slack|social media|print(?:ing)?|publication|sharing|web"
     r"|privacy|clarity|readability|accessibility|consistency|emphasis|now|a change|gdpr|better \w+"
 )
@@ -85,7 +85,7 @@ _OCCASION = (
 _HEADING = r"(?:\w+ ){0,2}(?:things?|changes?|edits?|tweaks?|fix(?:es)?|one|question|request|favou?r)|to ?do"
 _CIRCUMSTANCES = (
     rf"(?i)^ (?:(?:{_OCCASION})(?:[,.;:]|,? so| and(?= (?:i|we) ))|(?:{_HEADING}):)(?= \S)",
-    rf"(?i)[,;.] {_STATEMENT}[.!]*$| \((?:{_STATEMENT})\)",
+    rf"(?i)[,;.?!] {_STATEMENT}[.!]*$| \((?:{_STATEMENT})\)",
 )
 
 

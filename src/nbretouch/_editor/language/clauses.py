@@ -47,7 +47,8 @@ _DESCRIPTION = re.compile(
     r"^(?:an?|some\w*|any\w*|another|the|its|their|be|look|match|use|have|more|less)\b"
     r"|(?:,| and| then| so| while| if) [a-z]| font$| in [a-z]+$|[\"“”]|[.!] "
     r"|^(?:upper ?case|lower ?case|all caps|bold|italics?|underlined|transparent|nothing|gr[ae]y ?scale"
-    r"|(?:dark|light) (?:mode|theme)|(?:rgb|hsl)a? ?\(.*|#\w+|\d+ ?(?:px|pt)"
+    r"|(?:dark|light) (?:mode|theme)|(?:rgb|hsl)a? ?\(.*|\d+ ?(?:px|pt)"
+    r"|[\d.]+ ?(?:%|px|pixels|x|×|times) (?:[a-z]+er|as [a-z]+)"
     r"|English|French|German|Spanish|Italian|Portuguese|Dutch|Russian|Chinese|Japanese|Korean)$"
 )
 _RUNS_ON = re.compile(
@@ -56,6 +57,10 @@ _RUNS_ON = re.compile(
     rf"|(?:^| )(?:{'|'.join(VERBS)}|match) (?:the|it|all)\b"
 )
 """A name that has swallowed words which belong to the rest of the clause."""
+SWAPPED_PAIR = re.compile(
+    r"(?i:swap) (?!.* (?:with|for) )(?:the .+ and .+ (?:button|card|tab|row|link)s|[A-Z].* and [A-Z].*)"
+)
+"""Its labels may hold any word, as in "swap the Add to Cart and Buy buttons"."""
 _LOOKS = re.compile(r"\b(?:colou?r|background|border|font|size|style|shape|weight|theme|scheme)(?:$| of )")
 
 
@@ -147,12 +152,14 @@ def _is_misread(clause: str, slots: dict[str, str], step: Step) -> bool:
         return bool(re.match("an? ", slots.get("target", "")))
     if step.operation.name != "replace":
         return False
-    if " instead of " in slots.get("text", ""):
+    if " instead of " in slots.get("text", "") or SWAPPED_PAIR.fullmatch(clause):
         return True
     # "change the Save button to rounded" must not write that word on it.
     if _LOOKS.search(slots.get("target", "")):
         return True
     words = slots.get("text", "")
+    if re.fullmatch(r"#\w+", words):  # a mistyped colour, unless it takes the place of a number
+        return not re.search(r"(?i)[\d#]|number|\b(?:id|no)\b", step.target.phrase)
     is_plain_word = re.fullmatch("[a-z -]+", words)
     if not is_plain_word or not re.match("(?i)change|turn|set|switch|update", clause):
         return False

@@ -13,7 +13,7 @@ from nbretouch._vision.query.targets import THIS
 from ..operations import OPERATIONS
 from ..refusal import refusal
 from .asides import without_courtesies
-from .clauses import Step, parse_clause
+from .clauses import SWAPPED_PAIR, Step, parse_clause
 from .commands import as_commands, with_a_verb
 from .vocabulary import VERB
 from .wording import plainly
@@ -22,7 +22,8 @@ LONGEST_PROMPT = 2000
 _LONGEST_CLAUSE = 40  # words
 _LONGEST_LIST = 10
 
-_SEPARATOR = re.compile(r"(?i)((?:[.!?;]+ |,? (?:and|then|also|plus) |, )(?:(?:and|then|also) )*)(?![^(]*\))")
+_STOP = r"[.!?;]+ (?!(?<=[!?] )(?-i:box|button|card|link|heading|title|text)\b)"  # not in "the Help? box"
+_SEPARATOR = re.compile(rf"(?i)((?:{_STOP}|,? (?:and|then|also|plus) |, )(?:(?:and|then|also) )*)(?![^(]*\))")
 _IDLE = re.compile(
     r"(?i)please|thanks(?: a lot| so much)?|thank you|cheers|first|next|then|finally|also|hi"
     r"(?: there)?|hey|hello|ok|okay"
@@ -159,6 +160,11 @@ class _Sentence:
                 or (end > start + 1 and self._must_open(end - 1))
             ):
                 break
+            if (
+                SWAPPED_PAIR.fullmatch(without_courtesies("".join(self.pieces[start : start + 3])))
+                and end == start + 1
+            ):
+                continue
             found, next_verb = self._clause(clause, start, verb)
             if found is not None and (rest := self._from(end + 1, next_verb)) is not None:
                 return found + rest

@@ -53,9 +53,9 @@ _BRAND = spelt_out(
     r"(?:(?:our|my|the) (?:new )?(?:brand|accent|primary|theme) colou?r is|we(?: are|['’]re|['’]ve)? "
     r"(?:rebrand|switch|mov)(?:ed|ing) (?:from <colour> )?to) (?:now )?(?P<new><colour>)(?: now)?"
     r"(?:,? (?:not|instead of) <colour>)?"
-    r"(?:[.,;]? (?:(?:please|so|can you) )*(?:update|change|fix|use|apply)(?: [a-z]+){0,3})?\W*"
+    r"(?:[.,;]? (?:(?:please|so|can you) )*(?:update|change|fix|use|apply|replace|swap)(?: [a-z]+){0,6})?\W*"
 )
-_PRONOUN = re.compile(r"\b(?:it|them|they)\b(?!['’]| possible| would)")
+_PRONOUN = re.compile(r"\b(?:it|them|they)( all)?\b(?!['’]| possible| would)")
 _MEND = r"(?:(?:please|can you|could you) )*fix (?:it|that|this|them|the colou?rs)[ ,a-z]{0,8}\W*"
 
 
@@ -75,7 +75,7 @@ def without_remark(line: str) -> str:
         if (fullmatch(_MEND, rest) if rest else is_fault) and (remedy := _remedy(quality)):
             return remedy.format(topic)
         if rest and (pronoun := _PRONOUN.search(rest)):
-            return rest[: pronoun.start()] + topic + rest[pronoun.end() :]
+            return rest[: pronoun.start()] + "all " * bool(pronoun[1]) + topic + rest[pronoun.end() :]
         if rest and is_fault:
             return rest
     return line

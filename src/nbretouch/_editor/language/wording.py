@@ -10,6 +10,8 @@ from .vocabulary import spelt_out
 
 _SPELLINGS = {
     " w/ ": " with ",
+    r"(?<=\w), (?=(?:just |right )?(?:before|after|above|below|under|next to) (?-i:[A-Z\ue000]))": " ",
+    r"(?-i:\b(?:tick|check)[ -]box|\btickbox)": "checkbox",
     " [-–—] (?=[a-z])|—": ", ",
     " [&+] (?=<verb> )": " and ",
     r"(?<=\S) \d[.)] (?=<verb> )": "; ",
@@ -28,6 +30,7 @@ _QUESTIONS = {
     r"^(?:can|could) (?!you|we|i )<a> (be|say|read|have|go) ": r"\1 should \2 ",
 }
 _THROUGHOUT = r"(?:throughout|everywhere|all over|(?:across|throughout|all over) (?:the|this)(?: \w+){1,2})"
+_SLIDE, _INTO_GAP = "(?:move|shift|pull|slide|bring|let)", "(?:up|over|along|left)"
 _GIVEN = "^(?:(?:use|make it|give it) )?(?:an? )?"
 # A result and the means to it, or a request and how to carry it out, are one clause.
 _MEANS = {
@@ -37,13 +40,16 @@ _MEANS = {
     r",? (?:and|then|but) (?:then )?(clos|leav|keep)e? (?:up )?(?:the|an?|its) (?:empty )?(?:gap|space)": (
         r" \1ing the gap"
     ),
-    r",? and (?:(?:move|shift|pull|slide|bring|let) (?:the rest|the other\w*|everything|the remaining)"
-    r"(?: \w+){0,3}? (?:up|over|along|left)|fill (?:in )?the (?:gap|space)|close up|reflow(?: the \w+)?)": (
-        " closing the gap"
-    ),
+    rf",? and {_SLIDE} [^,;]+ to (?:fill|close) the (?:gap|space)": " closing the gap",
+    r",? (?:and |with |leaving )?no (?:gap|hole|empty space)(?: left)?(?: behind)?<end>": " closing the gap",
+    rf",? and (?:{_SLIDE} (?:the (?:rest|other\w*|remaining|ones)|everything)(?: \w+){{0,3}}? {_INTO_GAP}"
+    r"|fill (?:in )?the (?:gap|space)|(?:close up|reflow)(?: the \w+)?)": " closing the gap",
     rf"{_GIVEN}(?:dark|black) background(?:,| with| and) (?:light|white) text": "dark mode",
     rf"{_GIVEN}(?:light|white) background(?:,| with| and) (?:dark|black) text": "light mode",
-    r"\bmake <a> (?:an? )?(?:solid|filled),? (<colour>)(?: button| one)?<end>": r"fill \1 with \2",
+    r"\b(make the (?:title|head(?:ing|line)|text)) solid ": r"\1 ",
+    r"\bmake <a> (?:an? )?(?:solid|filled),? (<colour>)(?: button| one)?(?=,? with |<end>)": (
+        r"fill \1 with \2"
+    ),
     r"\b(?:show|display) (the .+?) with (an? (?:\w+ ){0,2}(?:border|outline|shadow))": r"give \1 \2",
     r"(\bmake (?:(?!corners|edges).)*(?:photo|picture|pic|image|avatar|thumbnail)s?)"
     r" round<end>": r"\1 circular",
@@ -52,12 +58,29 @@ _MEANS = {
     r"\bmake (?!both)<a> and <b> the same (width|height|size)<end>": r"make \2 the same \3 as \1",
     r"\b(?:put|move|place) <a> (?:on|to) the left and <b> (?:on|to) the"
     r" right<end>": r"move \1 to the left of \2",
-    r"(\b(?:remove|delete) [^,;]+?),? and (?:move|pull|shift) the(?:"
-    r" \w+){1,3} up<end>": r"\1 closing the gap",
+    rf"(\b(?:remove|delete|drop|get rid of) [^,;]+?),? and {_SLIDE}(?: \w+){{1,4}} {_INTO_GAP}<end>": (
+        r"\1 closing the gap"
+    ),
     r"(button|badge|card) (<colour>),? (?:just )?like the (?:others|rest|other \w+)<end>": (
         r"\1 the same colour as the first \2 \1"
     ),
     r"\bmake <a> (?:stand out|pop)(?: more)? with (an? )": r"give \1 \2",
+    r"\bmove <a>(?: (?:to the )?(?:left|right))? so (?:that )?it(?: lines up| aligns|(?:['’]s| is) aligned)"
+    r" with (?:the left (?:edge|side) of )?": r"align \1 with ",
+    r"\b(?:put|move) <a> where <b> is,? and vice versa": r"swap \1 and \2",
+    r"\b(round(?:ed|er)?(?: corners)?), (?:about|say|around) (?=\d)": r"\1 to ",
+    r"\b((?:duplicate|copy) [^,;]+?),? and (?:call|label|name) (?:it|the copy) ": r"\1 with the label ",
+    r"\bput <a> first and <b> second<end>": r"move \1 before \2",
+    r"\bthe same <colour> as ": "the same colour as ",
+    r"\b(?:stretch|widen|extend) <a> to (?:match )?the (?:same )?width (?:of|as) ": r"make \1 as wide as ",
+    r"\b(?:what(?:['’]s| is) (?:typed|written|entered)|the contents?) (?:in|of) (the .+? field)": (
+        r"the text in \1"
+    ),
+    r"(?<=field),? and its label<end>": "",
+    r"\bicon,? (?:and|with) its (?:circle|disc|tile)<end>": "button",
+    r"\bthe (?:circle|disc|tile|square) (?:behind|a?round) (the .+?) icon\b": r"\1 button",
+    r"^(?:give|show) me <whole> in ((?:dark|light) (?:mode|theme))": r"\1",
+    r"^<a> should cost ": r"change the \1 price to ",
     r"\b(?:find|search) and replace ": "replace all ",
     r"(\b(?:remove|delete)) (?:the )?<a>,? (?:and|(?:along |together )?with) its icon<end>": (
         r"\1 the \2 item"

@@ -48,7 +48,7 @@ OPERATIONS = (
         (
             r"crop(?: {whole})?(?: to)? (?P<option>\(?\d+(?:, ?\d+){3}\)?)",
             f"(?:crop(?: {{whole}})?(?: to| into| as)?|make (?:it|this|{PICTURE})(?! "
-            f"square$)) {_PROPORTIONS}",
+            f"square$)) {_PROPORTIONS}(?: (?:around|from|in) the (?:cent(?:er|re)|middle))?",
             f"{_PROPORTIONS} crop",
             f"{_CUT}(?: off| away| out)? the (?:white|black|empty|blank) (?P<option>border)s?",
             f"crop(?: {{whole}})?(?: to)?(?: the (?:cent(?:er|re)|middle))? {_EXACTLY}",
@@ -56,7 +56,7 @@ OPERATIONS = (
             f"(?P<off>{_CUT_OFF}|remove) (?:the )?{_FRACTION}",
             f"(?:{_CUT}(?: off| out| away)?|remove|get rid of)(?: all)?(?: the)?(?: extra)? "
             f"(?P<option>margins?|(?:empty|blank|white|unused|extra) ?(?:space|area|part|margins?)|space)"
-            f"(?: (?:at|on|from) the (?P<sides>{_EDGE})| a?round (?:it|the edges))?",
+            f"(?: (?:at|on|from|off) the (?P<sides>{_EDGE})| a?round (?:it|the edges))?",
             "(?:crop|trim)(?: {whole})? (?:to (?:the |its )?)?(?P<option>contents?|text|tight(?:ly|er)?)",
             r"(?P<option>zoom)(?: in)?(?: by)?(?: (?P<times>[1-9](?:\.\d+)?) ?[x×]| {degree})?",
             f"(?:{_CUT}(?: off| away| out)?|remove) the (?P<option>(?:{_EDGE}) {_LENGTH})(?: off)?",

@@ -1,6 +1,6 @@
 """Operations that move, reshape and add elements."""
 
-from nbretouch._vision.query.nouns import RELATIONS
+from nbretouch._vision.query.nouns import RELATIONS, WHOLE
 from nbretouch._vision.query.quoting import QUOTE
 
 from .forms import Handlers, Operation
@@ -27,9 +27,10 @@ _MORE = "(?P<option>bigger|larger|smaller|wider|narrower|taller|shorter|longer)"
 _MEASURE = "(?P<measure>(?:font |text )?size|width|height)"
 _CORNERS = "(?:corners|edges|ends)"
 _ROUND = (
-    "(?P<option>(?:(?:more|less|fully|completely|slightly) )?(?:round(?:ed|er)?|squared?|sharp)|rectangular"
-    "|(?:pill|capsule)(?:[ -]shaped?)?|pills|circle|circular)"
+    "(?P<option>(?:(?:more|less|fully|completely|slightly|much|very) )?(?:round(?:ed|er)?|squared?|sharp)"
+    "|rectangular|(?:pill|capsule)(?:[ -]shaped?)?|pills|circle|circular)"
 )
+_RADIUS = f"(?:,? (?:about|say|to|at|by) (?P<length>{_PIXELS}))?"
 _KINDS = "(?P<style>primary|secondary|outlined?|ghost)|(?P<less>small|tiny|little|short|subtle)"
 _NAME = r"(?P<name>(?!an? |the )(?-i:[A-Z0-9$€£+][\w$+&'-]*(?: (?!(?:in|to) the )[\w&]+){0,3}?))"
 _NEW = (
@@ -53,7 +54,8 @@ _WHERE = f"(?: {_END}(?: of {{whole}})?)?(?:(?: (?:to|in|on) {{within}},?(?= {_B
 _LISTS = r"(?=the (?:[\w'’]+ ){0,3}(?:side ?bar|menu|list|nav\w*(?: bar)?|tabs|tab bar)\b)"
 _LIKE_OTHERS = (
     r"(?:(?:styled |just )?like|matching|(?:to|that) match(?:es)?|(?:in |with |using )?(?:the )?same \w+ as"
-    r"|in the style of) (?:it|the (?:others?|rest|existing)(?: \w+s)?)|(?:in |with )?(?:the )?same style"
+    r"|in the style of) (?:it|the (?:others?|rest|existing)(?: \w+s)?"
+    r"|the one (?:on|by|next to) [^,]+$)|(?:in |with )?(?:the )?same style"
 )
 _PICTURE = "(?:image|picture|photo|logo|icon|avatar|one|file)"
 _REFERENCE = (
@@ -79,6 +81,13 @@ OPERATIONS = (
             f"(?:change|set|switch|move) the {_CHOSEN} (?:{_ENTRY}|state|highlight)(?: from .+)? to"
             f" {{target}}",
         ),
+    ),
+    Operation(
+        "tick",
+        "Ticks a tick box, or clears it.",
+        ('tick the "Remember me" checkbox',),
+        "ticks:tick",
+        ("(?:tick|check|(?P<less>un-?tick|un-?check))(?: off)? (?!out |that |if |for ){target}",),
     ),
     Operation(
         "move",
@@ -175,10 +184,11 @@ OPERATIONS = (
         ('make the "Sign up" button a pill', "give the cards square corners"),
         "reshape:round_corners",
         (
-            f"(?:{_MAKE} the {_CORNERS} (?:of|on) {{target}}) {_ROUND}",
+            f"(?:{_MAKE} the {_CORNERS} (?:of|on) {{target}}) {_ROUND}{_RADIUS}",
             f"{_MAKE} {{target}}(?:['’]s?)?(?: {_CORNERS})?(?: (?:into|to|have))?"
-            f"(?: an?)? {_ROUND}(?: {_CORNERS})?",
-            f"give {{target}}(?: an?)?(?: (?P<length>{_PIXELS}))? {_ROUND}(?: {_CORNERS})?",
+            f"(?: an?)? {_ROUND}(?: {_CORNERS})?{_RADIUS}",
+            f"give {{target}}(?: an?)?(?: (?P<length>{_PIXELS}))? {_ROUND}(?: {_CORNERS})?"
+            r"(?: to (?P<radius>\d+) ?px)?",
             f"(?:round|shape|reshape) {{target}} (?:in)?to an? {_ROUND}",
             "(?:crop|cut)(?: {whole})? (?:to|into) an? (?P<option>circle)",
             f"(?P<option>round)(?: off)? the {_CORNERS}(?: (?:by|to) (?P<length>{_PIXELS}))?",
@@ -200,7 +210,7 @@ OPERATIONS = (
         (
             "(?:duplicate|copy|clone|repeat|(?:add|make) a (?:copy|duplicate) of) {target}"
             f"(?: (?:and (?:put|place) (?:it|the copy) )?{_BESIDE}(?: it| itself| {{other}})?)?"
-            "(?: (?:as|and (?:call|label|name) (?:it|the copy)|with the (?:text|label)) {quote})?",
+            "(?: (?:as|with the (?:text|label)) {text})?",
         ),
     ),
     Operation(
@@ -215,14 +225,18 @@ OPERATIONS = (
         (
             f"{_NEW} {_NOUN}(?: for|:)? {_CELLS}{_WHERE}",
             f"{_NEW} {_NOUN}{_WHERE}(?::| for) {_CELLS}",
+            f"(?=.* {_BY_A_SIDE} ){_NEW} {_NOUN} (?:{_CALLED}|for) {_NAME} {_PLACED}",
             f"{_NEW} {_NOUN}{_WHERE},? {_CALLED} (?!\ue000){{text}}",
+            f"{_NEW} (?P<noun>badge|tag|label|sticker|ribbon) (?:at|in|on|to) the {_CORNER}(?: corner)?"
+            f" (?:of|on) (?!(?:{WHOLE})(?<!photo)$){{other}}",
             f"{_NEW} {_NOUN}{_WHERE}",
             f"{_NEW} {_NAME} {_NOUN}{_WHERE}",
             f"{_NEW} {_NOUN} (?:{_CALLED}|for) {_NAME}{_WHERE}",
-            f"(?:add|write|insert|put) {{quote}}(?: (?:to|in) {{within}})? {_BESIDE} {{other}}",
+            f"(?:add|write|insert|put) {{quote}}(?: (?:to|in) {{within}},?)? {_BESIDE} {{other}}",
+            f"(?:add|insert) {_NAME}(?: (?:to|in) {{within}},?)? {_BESIDE} {{other}}",
             f"(?:add|insert) (?:{{quote}}|{_NAME})(?: {_END} of| to| in) {_LISTS}{{other}}",
-            f"(?:add|insert) {_NAME}(?: (?:to|in) {{within}})? {_BESIDE} {{other}}",
-            f"{_NEW} (?P<noun>label|flag) (?P<relation>on|to) (?=.* (?:card|tile|photo|image)$){{other}}",
+            f"{_NEW} (?P<noun>label|flag) (?P<relation>on|to|above) "
+            "(?=.* (?:card|tile|photo|image)$){other}",
             "give {other} (?:an? )?(?:{colour} )?{quote} (?P<noun>badge|tag)",
         ),
         (

@@ -74,7 +74,7 @@ OPERATIONS = (
             f"{_WATERMARK}{_ONTO}{_SOMEWHERE}?{_SAYING} {{quote}}",
             f"{_WATERMARK} (?:saying|reading|that says) {{text}}{_SOMEWHERE}?",
             f"(?P<watermark>watermark)(?: {{whole}})?(?: with| as)? {{stamp}}{_SOMEWHERE}?",
-            f"{ADD}{_FAINT}{_SIZE}{_INK}{{stamp}} "
+            f"(?:stamp an? |{ADD}){_FAINT}{_SIZE}{_INK}{{stamp}} "
             f"(?:as an? )?(?P<watermark>watermark|stamp)"
             f"{_ONTO}{_SOMEWHERE}?",
             # A caption "at the bottom" is the caption operation's, and covers nothing.

@@ -16,7 +16,7 @@ _VIVID, _INK, _SAME_FILL = 90, 12, 90  # levels
 _MOSTLY = 0.9
 
 
-def icon_under(badge: Node) -> Node | None:
+def _icon_under(badge: Node) -> Node | None:
     box = badge.rough_box
     if badge.colour is None or saturation(badge.colour) < _VIVID or len(badge.text) > 3:
         return None
@@ -35,9 +35,10 @@ def icon_under(badge: Node) -> Node | None:
     )
 
 
-def take_off_icon(page: Page, badge: Node) -> None:
-    icon = icon_under(badge)
-    assert icon
+def take_off_icon(page: Page, badge: Node) -> bool:
+    """False, with nothing done, if it is on none."""
+    if not (icon := _icon_under(badge)):
+        return False
     area = Box.around([icon.rough_box, badge.box]).grown(2 + badge.box.height // 3).clipped(page.frame)
     crop = page.pixels[area.slices]
     assert badge.colour is not None
@@ -49,6 +50,7 @@ def take_off_icon(page: Page, badge: Node) -> None:
     inked = distance(bare, ground) > _INK + page.scene.noise
     page.erase(area, hole, _mirrored(bare, inked, hole))
     page.report(cleared=[badge.box])
+    return True
 
 
 def _mirrored(bare: Array, inked: Array, hole: Array) -> Array:

@@ -30,7 +30,7 @@ from nbretouch._imaging.shades import (
 from nbretouch._vision.scene.ink import LOSSY_NOISE, ink_colour, ink_share, without_noise
 
 _TINTED, _VIVID = 10, 90
-_LEGIBLE, _VISIBLE = 4.5, 1.3  # contrast ratios
+_LEGIBLE, _FAINT, _VISIBLE = 4.5, 2.5, 1.3  # contrast ratios
 _TALLEST_LINE = 5  # units
 
 
@@ -48,7 +48,7 @@ def repaint_ground(crop: Array, inside: Array, old: Array, new: Array, unit: int
     lighter = marked & (peak(cv2.subtract(np.ascontiguousarray(crop), old_field)) > 2 + noise)
     faint = positions(marked & ~bold & ~lighter)  # a pale badge has a hue of its own, and a shadow has none
     lighter[faint] = distance(chroma(crop[faint]), chroma(old_field[faint])) > _TINTED + noise
-    objects = _objects(bold | (lighter & ~dilated(bold, 4 * is_lossy)), unit) & inside
+    objects = _objects(bold | (lighter & ~dilated(bold, 4 * is_lossy)), marked, unit) & inside
 
     result = crop.copy()
     cv2.copyTo(new_field, (inside & ~objects).view(np.uint8), result)
@@ -108,8 +108,8 @@ def _shading(pixels: Array, old: Array, new: Array) -> Array:
     )
 
 
-def _objects(distinct: Array, unit: int) -> Array:
-    """The things with a fill of their own, as opposed to letters and lines."""
+def _objects(distinct: Array, marked: Array, unit: int) -> Array:
+    """The things with a fill of their own, as opposed to letters and lines. The ground is not `marked`."""
     frame = bounds(distinct)
     shapes = []
     for shape in outlines(distinct):
@@ -123,7 +123,7 @@ def _objects(distinct: Array, unit: int) -> Array:
             is_convex(shape)
             and own_share > 0.5
             and not is_letter
-            and not eroded(~distinct[box.slices] & body, unit).any()
+            and not eroded(~marked[box.slices] & body, unit).any()
         ):
             shapes.append(shape)
     thick = max(3, round(0.45 * unit))
@@ -148,7 +148,8 @@ def _rewritten(
         colour, median_colour(old)
     )
     least = _VISIBLE if may_be_icon and saturation(colour) > _VIVID else _LEGIBLE  # its colour has a meaning
-    is_lost = after < min(least, 0.9 * before) and contrast_ratio(legible_on(now), now) > 1.15 * after
+    is_lost = after < min(least, (0.75 if after > _FAINT else 0.9) * before)
+    is_lost = is_lost and contrast_ratio(legible_on(now), now) > 1.15 * after
     if before > 1.8 and (is_lost or is_tinted):
         colour = np.array(legible_on(now), np.float32)
     return mix(new, colour, without_noise(amount, is_lossy))

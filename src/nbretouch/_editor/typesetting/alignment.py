@@ -35,8 +35,11 @@ def alignment(page: Page, row: Row, size: float) -> float:
             if errors[side] <= slack and abs(box.width - run.width) > margin and box.area > size:
                 apart = max(gap(box, run, 1), 0) / size
                 votes[side] += (1 + (boxes is things and apart < _NEXT_LINE)) / (1 + apart / 3)
+    flush = [box for box in things if abs(box.left - row.text.left) <= 1.5 + 0.07 * size]
+    if len({box.top for box in flush if abs(box.width - row.text.width) > size / 2}) > 1:
+        votes[0.0] += 1.5  # a list, in the middle of its holder only by chance
     if row.head.width:  # as in a legend, or a menu with icons
-        votes[0.0] += 4 * any(abs(box.left - row.text.left) <= 1.5 + 0.07 * size for box in things)
+        votes[0.0] += 4 * bool(flush)
     outer, slack = row.holder.rough_box, 1.5 + 0.1 * size
     is_alone = row.left_wall < outer.left + size and row.right_wall > outer.right - size
     padding = min((node.rough_box.left for node in others), default=outer.left) - outer.left

@@ -18,6 +18,7 @@ _PADDING = 0.45  # ems kept clear beside a neighbour
 _USUAL_PADDING, _WIDEST_PADDING = 1.2, 3.7  # ems; a button with more on each side has a width of its own
 _LOOSE_PADDING = 1.8  # ems; with more, any other button of its size is a sign of that too
 _LEAST_GROWTH = 0.3
+_MOST_WORDS = 5
 _WIDENED = "The new text did not fit, so its button was widened."
 _OBLONG = 1.3  # of its height; a narrower button is a disc or a square, and stays one
 
@@ -87,6 +88,8 @@ def _hugs(button: Surface, row: Row, size: float) -> bool:
     """Whether its width comes from its label, and not from its column or from the buttons around it."""
     box, holder = button.box, button.parent
     if not (button.outline and holder) or box.width < _OBLONG * box.height:
+        return False
+    if len(button.text.split()) > _MOST_WORDS:  # a notice
         return False
     padding = min(row.run.left - box.left, box.right - row.run.right)
     reach = 2 * box.height if padding < _LOOSE_PADDING * size else math.inf

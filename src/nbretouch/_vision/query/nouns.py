@@ -7,7 +7,7 @@ TABS = "tab|(?:menu|nav|navigation|sidebar) (?:item|link|entry|option)"
 ITEMS = "item|option|entry|folder|category|filter|bullet(?: point)?"
 TOP_BARS = "(?:page |site |app |top )?header|(?:top|title|app|action|header|tool|menu) ?bar"
 TOP_BARS += r"|top (?:menu|nav\w*(?: bar)?)"
-SIDEBARS = "(?:(?:left|right)(?:-hand)? )?side ?(?:bar|nav|menu|panel)(?: menu)?"
+SIDEBARS = "(?:(?:left|right)(?:-hand)? )?side ?(?:bar|nav|menu|panel)(?: menu| list)?"
 SIDEBARS += "|left(?:-hand)? (?:nav\\w*|menu|panel)"
 LANDMARKS = r"footer|header|side ?bar|nav(?:igation)?(?: ?bar)?|(?:top|bottom|tab) bar|hero"
 PAGERS = "pagination(?: controls| bar| buttons)?|pager|page (?:numbers|links|buttons)"
@@ -17,7 +17,7 @@ METERS = "(?:progress|loading|completion|skill|seek|volume) (?:bar|indicator|met
 SETS = "(?:product|pricing|plan|feature|stats?|statistics?|kpi|metric|summary|info|team"
 SETS += "|contact|user|member|profile|job|project|task|course|blog|article)"
 SETS += " (?:card|tile|box)"
-SHAPES = "square|circle|rectangle|shape|blob"
+SHAPES = "square|circle|rectangle|shape|blob|dash"
 ITEM_TITLES = "(?:product|podcast|post|song|plan|episode|article|row|result) (?:titles|names)"
 ALERTS = "alert|notice|toast"
 HEROES = "hero(?: (?:banner|section|area|block|header|band|unit))?|jumbotron|masthead"
@@ -36,13 +36,13 @@ NOUNS = {
     "row": "(?:(?:table|list|header|heading|message) )?row|list (?:item|entry)|row of (?:card"
     "|product|tile|boxe|stat)s",
     "bar": f"{TOP_BARS}|{BOTTOM_BARS}|{SIDEBARS}|nav(?:igation)?(?: ?bar| menu)?|menu"
-    f"|{METERS}|(?:status )?bar|{HEROES}|{BANNERS}|{PAGERS}|breadcrumb(?: trail)?",
+    f"|{METERS}|(?:status )?bar|strip|band|{HEROES}|{BANNERS}|{PAGERS}|breadcrumb(?: trail)?",
     "post": POSTS,
     "panel": f"{SETS}|card|panel|section|tile|box|container|widget|dialog|modal|popup|banner"
     f"|{ALERTS}|cell|table|list|chart|block|form|plan|tier|promo|product|area|stat"
     "|(?:(?:chat|message|speech) )?bubble",
-    "icon": "social(?: media| network)? (?:icon|button|link)|floating (?:action )?button|fab|"
-    "(?:notification )?dot|icon|logo|avatar"
+    "icon": "social(?: media| network)? (?:icon|button|link|circle)|floating (?:action )?button|fab|"
+    "(?:notification |unread |status )?dot|icon|logo|avatar"
     "|(?:profile|user) (?:pic|picture|photo|image)|symbol|arrow|chevron|checkbox|radio button"
     f"|check ?mark|tick|{SHAPES}",
     "image": "(?:(?:hero|cover|product|main|background|banner|header) )?(?:image|picture|photo|photograph)"
@@ -52,10 +52,10 @@ NOUNS = {
     "|card (?:title|heading|header)|item title",
     "text": "text|word|phrase|string|number|value|figure|amount|price|total|count|percentage"
     "|(?:user )?name|date|year|time|clock|link|e-?mail(?: address)?|subtitle|subheading"
-    "|caption|sentence|line|paragraph|placeholder"
+    "|caption|sentence|question|hint|line|paragraph|placeholder"
     "|(?:[xy][ -]?)?axis label|(?:column|table) (?:header|heading)|legend title|field label"
     "|stat (?:number|label)|role|job title",
-    "any": f"label|header|element|{ITEMS}|logo|message|control",
+    "any": f"label|header|element|{ITEMS}|logo|message|control|event",
 }
 RELATIONS = {
     "left": "(?:(?:to|on) the )?left of|before",
@@ -68,7 +68,7 @@ RELATIONS = {
 _OF_A_SERVICE = "(?:(?:api|secret|access|private|auth|aws|ssh|github|openai) )*"
 DATA = {
     "e-mail": "e-?mails?(?: address(?:es)?)?",
-    "phone": "(?:tele)?phones?(?: numbers?)?",
+    "phone": "(?:tele)?phones?(?: numbers?)?|(?:mobile|cell)(?: phone)? numbers?",
     "IP address": "ips?(?: address(?:es)?)?",
     "card": "(?:(?:credit|debit|payment) )?card numbers?|credit cards?",
     "bank": "ibans?|(?:bank )?account numbers?|bank details",
@@ -93,8 +93,9 @@ ALIASES = {
     "axes labels|axis titles": ("the axis labels",),
     "legend(?:['’]s)? (?:title|heading|header)": ("the legend title",),
     "(?:figure|graph) title": ("the title",),
+    "(?-i:([A-Z].*)) (?:quote|blurb|description|bio)": (r"the \1 paragraph",),
     "section (?:headings|titles|headers)": ("all headings",),
-    "(?:hint|helper|help|intro|body|description|paragraph) (?:text|copy)|description|blurb": (
+    "(?:hint|helper|help|intro|body|description|paragraph) (?:text|copy)|description|blurb|bio|quote": (
         "the paragraph",
         "the text",
     ),
@@ -109,11 +110,12 @@ ALIASES = {
     "tag ?line|by-?line|sub-?(?:head(?:line|er)?|title text)": ("the subtitle",),
     "hero (?:title|text|heading|headline)": ("the title",),
     "brand|(?:brand|company|site|app|shop|store) (?:name|logo)|wordmark|logotype": ("the logo",),
+    "logo (?:icon|symbol)": ("the icon in the logo",),
     "(?:user|profile|account|person)(?:['’]s)? ?name": ("the user name",),
     "button (?:labels|texts)": ("the text of all buttons",),
     ITEM_TITLES: ("the item titles",),
     "(?:form|input) labels": ("the field labels",),
-    "legend (?:box|key)": ("the legend",),
+    "legend (?:box|key)|(?:chart|plot|graph)(?:['’]s)? legend": ("the legend",),
     "(?:android|system|phone)(?:['’]s)? (?:nav(?:igation)? ?)?(?:bar|buttons)": ("the bar at the bottom",),
     "(?:bottom|lower) (?:menu|toolbar|tabs)": ("the bottom bar",),
 }
@@ -131,25 +133,30 @@ IDLE_WORDS = (
 )
 IDLE_WORDS += (
     "|kpi|metric|pricing|status|intro|introductory|italic|faint|round|circular|user|empty|stray|little"
+    "|colou?red|thin|floating"
 )
 # What an icon is called, for the shapes that are known. The second names need "icon" or "button" after them.
 SYMBOLS = {
     "plus": ("plus|\\+", "add|new"),
-    "cross": ("x|×", "cross|close|clear|dismiss"),
+    "cross": ("(?:close )?(?:x|×|cross)(?: close| mark)?", "close|clear|dismiss"),
     "menu": ("(?:ham)?burger(?: menu)?", "menu"),
-    "dots": ("(?:three|3)[ -]dots?(?: menu)?|(?:overflow|kebab|more|options) menu|ellipsis", "more|overflow"),
+    "dots": (
+        "(?:three|3)[ -](?:\\w+al )?dots?(?: menu)?|(?:overflow|kebab|more|options) menu|ellipsis",
+        "more|overflow",
+    ),
     "magnifier": ("magnif(?:ier|ying glass)", "search"),
     "tick": ("tick|check ?mark", "check"),
     "left": ("(?:back|left) (?:arrow|chevron)", "back|previous"),
     "right": ("(?:forward|next|right) (?:arrow|chevron)", "forward|next"),
-    "left right down": ("arrow|chevron", "(?!)"),
+    "arrow": ("arrow|chevron", "(?!)"),
     "down": ("(?:down|drop-?down) (?:arrow|chevron)|caret", "(?!)"),
     "bell": ("(?:notifications? )?bell", "notifications?|alerts?"),
     "gear": ("(?:settings )?(?:gear|cog(?:wheel)?)", "settings"),
     "bin": ("(?:trash|rubbish|garbage) ?(?:can|bin)|bin", "trash|delete"),
     "house": ("(?!)", "home|house"),
-    "play": ("(?!)", "play"),
-    "star": ("star", "favou?rites?"),
+    "play": ("play (?:triangle|arrow)", "play"),
+    "star": ("(?:rating )?star", "favou?rites?"),
+    "twitter": ("twitter bird", "(?!)"),
     "heart": ("heart", "like"),
     "lock": ("(?:pad)?lock", "(?!)"),
 }

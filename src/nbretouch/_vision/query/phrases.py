@@ -1,7 +1,9 @@
 """From a phrase such as `the second "Edit" button` to the ways in which it can be read."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.colours import parse_colour
@@ -10,6 +12,7 @@ from .nouns import (
     ALIASES,
     COUNTED,
     DATA,
+    FIELDS,
     IDLE_WORDS,
     ITEM_TITLES,
     KNOWN_WORDS,
@@ -36,12 +39,17 @@ _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", 
 _COUNTS = ["two", "three", "four", "five", "six"]
 _SIDE = "(?:top|upper|bottom|lower)(?:[ -](?:left|right))?|left|right|middle"
 _CHOOSING = "|".join(["both|every|each|last", _SIDE, *_ORDINALS, *_COUNTS])
+_PICKS = "|".join(["last", _SIDE, *_ORDINALS])
+_ITS_OWN = r"its (?:\w+ )?(?:badge|dot|count|icon|arrow)$"
+_OF_A_GRID = f"the (?:{'|'.join(_ORDINALS)}) .*(?:card|tile|photo|picture)"
+_BACKGROUND = f"(?:(.+) (?=page ))?(?:(?:{PICTURE})(?:'s)? )?(?:background|bg)(?: colou?r)?"
+_LABEL = r"[A-Z]\w*(?: [A-Z]\w*)*"
 _SORTED = f"(?-i:(?:{SETS})e?s|card (?:title|heading|header)s?|{ITEM_TITLES}|stat (?:number|label)s)"
 _OF_A_BAR = "(?-i:(?:link|icon|button|badge|logo|search).*)"
 _OF_ANYTHING = (*PARTS, "color", "colour")
 _SAYS = "(?:labell?ed|called|named|titled|saying|reading|with(?: the (?:text|label|title))?"
 _SAYS += "|about|mentioning|containing|(?:start|beginn)ing with|that (?:mentions|starts with)"
-_SAYS += "|(?:that|which) (?:says|reads)|(?:(?<=row )|(?<=card ))for)"
+_SAYS += "|(?:that|which) (?:says|reads|shows|is|has)|that['’]s|(?:(?<=row )|(?<=card ))for)"
 
 
 def parse_target(words: str, quotations: Quotations) -> Target | None:
@@ -57,12 +65,29 @@ def parse_target(words: str, quotations: Quotations) -> Target | None:
     if fullmatch(WHOLE, words) and not words.istitle():
         return Target(phrase, (Query("picture"),))
     readings = tuple(dict.fromkeys(_readings(words, quotations)))
-    pieces = re.split(r",? and |, | & ", words)
-    if owner := re.match("(.+['’]s) ", pieces[0]):  # "Ada's name and photo"
-        pieces = [f"{owner[1]} {it}" if re.fullmatch("(?!the )[a-z -]+", it) else it for it in pieces]
+    pieces = _pieces(words, readings)
     members = [parse_target(piece, quotations) for piece in pieces if piece] if len(pieces) > 1 else []
     listed = tuple(member for member in members if member) if all(members) else ()
     return Target(phrase, readings, _sharing_noun(listed)) if readings or listed else None
+
+
+def _pieces(words: str, readings: Sequence[Query]) -> list[str]:
+    """The things of a list, each with the words that it leaves to the others."""
+    first, *rest = pieces = re.split(r",? and |, | & ", words)
+    is_placed_by_list = any(it.every and it.anchor and it.anchor.members for it in readings if it.noun)
+    if not rest or (is_placed_by_list and rest[-1].istitle()):  # "the arrows next to Blog and Shop"
+        return [words]
+    if owner := re.match("(.+['’]s) ", first):  # "Ada's name and photo"
+        return [f"{owner[1]} {it}" if re.fullmatch("(?!the )[a-z -]+", it) else it for it in pieces]
+    if first.endswith(("'s", "’s")) and (owned := fullmatch(".+(['’]s .+)s", rest[-1])):
+        return [re.sub("['’]s(?: .+)?$", "", it) + owned[1] for it in pieces]  # "Ada's and Ben's rows"
+    if re.fullmatch(_LABEL, first) and (placed := re.fullmatch(f"{_LABEL}( in the [a-z ]+)", rest[-1])):
+        return [*(it + placed[1] for it in pieces[:-1]), rest[-1]]  # "About and Help in the sidebar"
+    picks = [fullmatch(f"(?:the )?({_PICKS})", it) for it in pieces[:-1]]
+    last = fullmatch(f"(?:the )?({_PICKS}) (.+?)s( (?:in|on|of) .+)?", rest[-1])
+    if last and all(picks):  # "the first and second cards"
+        return [f"the {it[1]} {last[2]}{last[3] or ''}" for it in (*picks, last) if it]
+    return [first, *(f"the {it[4:]} next to {first}" if re.match(_ITS_OWN, it) else it for it in rest)]
 
 
 def parse_phrase(phrase: str) -> Target:
@@ -83,21 +108,29 @@ def _sharing_noun(members: tuple[Target, ...]) -> tuple[Target, ...]:
             query
             for query in (members[-1].readings if members else ())
             if query.every and query.noun and query.text and not query.is_values
+            if not members[-1].phrase.lower().startswith(query.noun)  # "Forms and Tables in the menu"
         ),
         None,
     )
     if last is None:
         return members
 
+    place: dict[str, Any] = {"anchor": last.anchor, "relation": last.relation}
     kinds = dict.fromkeys(query.kind for query in members[-1].readings if query.noun == last.noun)
     return tuple(
         replace(
             member,
             readings=tuple(
-                replace(query, kind=kind, noun=last.noun, every=False)
+                replace(query, kind=kind, noun=last.noun, every=False, **({} if query.anchor else place))
                 for kind in kinds
                 for query in member.readings
-                if query.text or query.colour
+                if (query.text or query.colour) and (query.noun in ("", last.noun) or query.colour)
+            )
+            + tuple(
+                glyph
+                for query in member.readings
+                if last.noun == "icon" and query.text and query.noun in ("", "icon")
+                for glyph in _as_glyph(f"{query.text} icon", replace(query, text=None, every=False))
             )
             or member.readings,
         )
@@ -110,6 +143,7 @@ def _readings(words: str, quotations: Quotations) -> list[Query]:
     stages = [(words, Query())]
     for peel in (
         _peel_owner,
+        _peel_sender,
         _peel_place,
         _peel_second_place,
         _peel_part,
@@ -133,6 +167,8 @@ def _readings(words: str, quotations: Quotations) -> list[Query]:
     # "the Revenue card" is first of all a card, while "Credit card" is first of all those words.
     found = named + literal if fullmatch("(?:the|all|every|each|both|any) .*", words) else literal + named
     found.sort(key=lambda query: (query.anchor is not None, query.kind != "background" or words.istitle()))
+    if re.search("['’]s ", words):
+        found.sort(key=lambda query: query.kind != "data")
     plain = [(rest, query) for rest, query in stages if not query.part and not has_quote(rest)]
     barest = sorted(plain, key=lambda stage: (stage[1].anchor is not None, len(stage[0])))[:1]
     found += [query for rest, reading in plain for query in _as_values(rest, reading)]
@@ -146,14 +182,18 @@ _Peeled = tuple[str, Query] | None
 
 
 def _peel_owner(words: str, reading: Query, quotations: Quotations) -> _Peeled:
-    if (found := fullmatch("(.+?)['’]s (.+)", words)) and found[2].split()[0].lower() not in _OF_ANYTHING:
+    if (found := fullmatch("(.+?)(?<! that)['’]s (.+)", words)) and found[2].split()[
+        0
+    ].lower() not in _OF_ANYTHING:
         owner, owned = (
             parse_target(found[1], quotations),
             re.sub("^(?:pic|picture|photo)$", "avatar", found[2]),
         )
         if owned == "name" and fullmatch("the (?:user|person)", found[1]):
             return "the user name", reading
-        if fullmatch(f"{POSTS}|entry|item", owned):
+        if not _is_data(owned) and fullmatch(
+            f"{POSTS}|entry|item|(?:{POSTS}|entry|item|row|card) (?:from|in|on) .+", owned
+        ):
             return f"{found[1]} {owned}", reading
         if owned == "name" or fullmatch("the (?:user|person|page|app|site)", found[1]):
             return found[1] if owned == "name" else f"the {owned}", reading
@@ -161,10 +201,22 @@ def _peel_owner(words: str, reading: Query, quotations: Quotations) -> _Peeled:
     return None
 
 
+def _peel_sender(words: str, reading: Query, _: Quotations) -> _Peeled:
+    """Ada's e-mail is her address if the page shows it, and otherwise her message."""
+    found = fullmatch("(.+?)['’]s (e-?mail)", words)
+    return (f"the {found[2]} from {found[1]}", reading) if found else None
+
+
+def _is_data(words: str) -> bool:
+    return any(fullmatch(pattern, words) for pattern in DATA.values())
+
+
 def _peel_place(words: str, reading: Query, quotations: Quotations) -> _Peeled:
-    if found := fullmatch("(.+?) (?:everywhere|throughout|wherever it appears)", words):
+    if found := fullmatch("(.+?) (?:everywhere|throughout|(?:everywhere|wherever) it appears)", words):
         return found[1], replace(reading, every=True)
     if found := fullmatch(f"(.+?) (?:from|in|on) (?:{WHOLE}|{_THIS})", words):
+        return found[1], reading
+    if found := fullmatch(f"({_OF_A_GRID}) (?:in|of|on|from) the (?:top|first) row", words):
         return found[1], reading
     if found := fullmatch("(.+ )(?:row|item|entry)(s?) (?:of|from|in|on) the (table|list)", words):
         return found.expand(r"\1\3 row\2"), reading
@@ -175,14 +227,17 @@ def _peel_place(words: str, reading: Query, quotations: Quotations) -> _Peeled:
         return found[1], replace(
             reading, at=Box(left, top, int(found[4] or left + 1), int(found[5] or top + 1))
         )
-    corner = f"(?:at|in|on|from) the (?:very )?({_SIDE})(?:[ -]hand)?(?: corner| side)?(?: of (?:{WHOLE}))?"
+    corner = f"(?:at|in|on|from) the (?:very |far )?({_SIDE})(?:[ -]hand)?(?: corner| side| edge)?"
+    corner += f"(?: of (?:{WHOLE}))?"
     found = fullmatch(f"(.+?) (?:at|in|on|from) the ({_SIDE})(?: corner| side)? of (the .+)", words)
     if found and not fullmatch(WHOLE, found[3]) and (holder := parse_target(found[3], quotations)):
         return found[1], replace(reading, pick=found[2].lower(), anchor=holder, relation="in")
     if found := fullmatch("(.+?) (?:at|in|from) the corner", words):
         return found[1], replace(reading, pick="corner")
     bare_corner = "((?:top|upper|bottom|lower)[ -](?:left|right))"
-    if found := fullmatch(f"(.+?) {corner}", words) or fullmatch(f"(the .+?),? {bare_corner}", words):
+    if found := fullmatch(f"(.+?) {corner}", words) or fullmatch(
+        f"(the .+?),?(?: at| in)? {bare_corner}", words
+    ):
         return found[1], replace(reading, pick=found[2].lower())
     relations = "|".join(f"(?P<{name}>{pattern})" for name, pattern in RELATIONS.items())
     if found := fullmatch(f"(?:the )?({POSTS})(s?) (?:by|from) (.+)", words):
@@ -210,7 +265,9 @@ def _peel_part(words: str, reading: Query, _: Quotations) -> _Peeled:
     if found := fullmatch(
         f"(?:the )?(?:({parts})(?:s| colou?r)?|colou?r) (?:of|on|in|for|behind|from|a?round) (.+)", words
     ):
-        return found[2], replace(reading, part=PARTS.get((found[1] or "").lower(), ""))
+        is_typed = found[1] == "text" and fullmatch(f".+ (?:{FIELDS})", found[2])
+        part = "value" if is_typed else PARTS.get((found[1] or "").lower(), "")
+        return found[2], replace(reading, part=part)
     if found := fullmatch("(.+? [a-z]*[a-rt-z]) (border|outline|background)s", words):
         return f"{found[1]}s", replace(reading, part=PARTS[found[2].lower()])
     found = fullmatch(f"(.+?)(?:['’]s)? (?:({parts})(?: colou?r)?|colou?r)", words)
@@ -225,7 +282,7 @@ def _peel_count(words: str, reading: Query, _: Quotations) -> _Peeled:
     )
     if found:
         return found[1], replace(reading, every=True, count=2 if words.lower().startswith("both") else None)
-    found = fullmatch("(?:the|this|that|these|those|my|our) (.+)", words)
+    found = fullmatch("(?:the|this|that|these|those|my|our|(?-i:his|her)) (.+)", words)
     return (found[1], reading) if found else None
 
 
@@ -241,7 +298,8 @@ def _peel_number(words: str, reading: Query, _: Quotations) -> _Peeled:
 def _peel_pick(words: str, reading: Query, _: Quotations) -> _Peeled:
     large, small = "big|large|biggest|largest|tallest|highest|longest", "small|little|tiny|smallest|shortest"
     if found := fullmatch(f"(?:({large})|{small}) (.+)", words):
-        return found[2], replace(reading, pick=reading.pick or ("largest" if found[1] else "smallest"))
+        least = None if words.endswith("icons") else "smallest"  # they all are small
+        return found[2], replace(reading, pick=reading.pick or ("largest" if found[1] else least))
     if found := fullmatch("(?:currently )?(?:active|selected|highlighted) (.+)", words):
         return found[1], replace(reading, pick="active")
     if found := fullmatch(r"(row|column|item|tab|card) (?:number |#)?([1-9]\d?)", words):
@@ -325,15 +383,29 @@ def _as_symbol(words: str, reading: Query) -> list[Query]:
             every=reading.every or bool(found[1]),
         )
         for symbol, (plain, vague) in SYMBOLS.items()
-        if (found := fullmatch(f"(?:(?:{plain})(?:{noun})?|(?:{vague}){noun})(s?)", words))
+        if (found := fullmatch(f"(?:(?:{plain})(?:{noun})?|(?:{vague}){noun})(e?s)?", words))
     ]
+
+
+def _as_glyph(words: str, reading: Query) -> list[Query]:
+    """As in "the moon icon", or "the green chat buttons"."""
+    found = fullmatch(r"([a-z]+\+?(?:[ -][a-z]+){0,2}?) (?:icon )?(icon|button|symbol|logo)(s?)", words)
+    if not found:
+        return []
+    first, _, rest = found[1].lower().partition(" ")
+    name = rest if parse_colour(first) else found[1].lower()
+    if not name or fullmatch(f"(?:the|all|{_CHOOSING}|{LANDMARKS}|social)(?: .+)?", name):
+        return []
+    noun = "button" if found[2] == "button" else "icon"
+    return [replace(reading, kind="icon", noun=noun, symbol=name, every=reading.every or bool(found[3]))]
 
 
 def _with_noun(words: str, reading: Query, quotations: Quotations) -> list[Query]:
     for name, pattern in DATA.items():
         if fullmatch(pattern, words):
             return [replace(reading, kind="data", noun=name, every=reading.pick is None)]
-    if fullmatch(f"(?:(?:{PICTURE})(?:'s)? )?(?:background|bg)(?: colou?r)?", words):
+    ground = fullmatch(_BACKGROUND, words)
+    if ground and (not ground[1] or parse_colour(ground[1])):
         return [replace(reading, kind="background")]
     if reading.part and fullmatch(WHOLE, words):
         is_this = fullmatch(_THIS, words)
@@ -343,6 +415,8 @@ def _with_noun(words: str, reading: Query, quotations: Quotations) -> list[Query
             else []
         )
     readings: list[Query] = []
+    if titled := re.fullmatch(r"([A-Z]\w+) (card|tile|box)", words):  # before any that is of that sort
+        readings.append(replace(reading, kind="panel", noun=titled[2], text=titled[1]))
     for kind, nouns in NOUNS.items():
         if not may_match(nouns, words):
             continue
@@ -365,7 +439,12 @@ def _with_noun(words: str, reading: Query, quotations: Quotations) -> list[Query
     symbols = _as_symbol(words, reading)
     if symbols and not reading.is_placed:  # "the arrows" are not all icons
         readings = [query for query in readings if query.text]
-    portraits = [query for query in readings if not query.text and query.noun.startswith(("profile", "user"))]
+    if not symbols and (depicted := _as_glyph(words, reading)):
+        labelled = [query for query in readings if query.text]
+        readings = [*labelled, *depicted, *(query for query in readings if not query.text)]
+    portraits = [
+        it for it in readings if not it.text and re.match("(profile|user) (?!card|tile|box)", it.noun)
+    ]
     return portraits + worded + symbols + readings
 
 

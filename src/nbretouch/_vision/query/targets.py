@@ -24,7 +24,7 @@ class Query:
     count: int | None = None
     """How many the phrase says there are, or with `pick` how many it takes."""
     symbol: str = ""
-    """For an icon, a key of `SYMBOLS`."""
+    """For an icon, a key of `SYMBOLS`, or else what it depicts."""
     near: str | None = None
     """For marks, the text of the card that they are in."""
     anchor: "Target | None" = None

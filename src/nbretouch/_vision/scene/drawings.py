@@ -38,7 +38,7 @@ def icons_of_kind(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Nod
     if noun.startswith(("floating", "fab")):
         return floating_button(scene, nodes)
     if noun.endswith("dot"):
-        dots = with_notifications(scene, nodes, list(filter(is_badge, nodes)))
+        dots = with_notifications(scene, nodes, [it for it in nodes if is_badge(it) or _is_dot(it)])
         return [it for it in dots if not it.label and it.rough_box.height < _LARGEST_DOT * unit]
     if is_noun(SHAPES, noun):
         return [node for node in nodes if node.kind in ("icon", "card", "control", "bar") and not node.texts]
@@ -47,13 +47,14 @@ def icons_of_kind(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Nod
         node for node in nodes if is_drawing(scene, node) and node.parent and node.parent.kind != "icon"
     ]
     drawings = [node for node in drawings if query.at or node.parent not in status]
-    if noun.startswith("social"):
+    if noun.startswith("social"):  # such as the "f" of one, which is read as a letter
+        drawings += [it for it in nodes if it.kind == "control" and len(it.text) == 1]
         return _lowest_run(
             [it for it in drawings if it.rough_box.height > unit and not is_in_frame(scene, it)], unit
         )
     if noun.startswith(("avatar", "profile")):
         return avatars_among(scene, drawings, [part for logo in _logo(scene, drawings) for part in logo.held])
-    if noun in ("checkbox", "radio button") and not query.at:
+    if noun in ("checkbox", "radio button") and not query.at and query.relation not in ("near", "left"):
         return [node for node in drawings if _is_choice(scene, node, is_round=noun != "checkbox")]
     if noun == "icon" and query.every and query.anchor:  # "the sidebar icons" leave its logo and faces alone
         brand = [part for logo in _logo(scene, drawings) for part in logo.held]
@@ -68,7 +69,7 @@ def icons_of_kind(scene: Scene, nodes: list[Node], query: Query) -> Sequence[Nod
             return logos
         reach = [logo.rough_box for logo in logos]
         drawings = [
-            *logos,
+            *(part for logo in logos for part in (logo.held[:1] if query.relation == "near" else [logo])),
             *(it for it in drawings if not any(it.rough_box.touches(box) for box in reach)),
         ]
     return [
@@ -94,6 +95,13 @@ def is_badge(node: Node) -> bool:
     if not is_disc or ground is None or distance(node.colour, ground) < _VIVID:
         return False
     return bool(saturation(node.colour) > _VIVID) and not is_varied(node.scene, node.rough_box)
+
+
+def _is_dot(node: Node) -> bool:
+    """One that is too small to be measured as a shape."""
+    if not isinstance(node, Icon) or abs(node.box.width - node.box.height) > 1 or node.box.height < 4:
+        return False
+    return bool((saturation(node.scene.pixels[node.box.slices]) > _VIVID).mean() > 0.7)
 
 
 def floating_button(scene: Scene, nodes: list[Node]) -> Sequence[Node]:

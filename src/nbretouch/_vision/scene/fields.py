@@ -30,6 +30,8 @@ def _is_input(node: Node) -> bool:
         return False
     box, outer = node.rough_box, (node.parent or node).rough_box
     is_button = node.label and button_of(node.label)
+    if box.left == 0 and box.right < node.scene.frame.right:  # a cell of a header or a sidebar
+        return False
     if node.kind == "row":  # one of a list spans what it is on, or touches the next
         others = (each.rough_box for each in siblings(node) if each.kind == "row")
         if box.width > outer.width - _MARGIN or any(
@@ -69,6 +71,16 @@ def field_of(label: Text) -> Node | None:
     fields = list(filter(is_its_own, siblings(label))) if is_label else []
     return min(
         fields, key=lambda field: max(gap(field.rough_box, box, axis) for axis in (0, 1)), default=None
+    )
+
+
+def is_underlined_field(hint: Text) -> bool:
+    """One with only a line under its words."""
+    box = hint.rough_box
+    rules = (each.rough_box for each in siblings(hint) if each.kind == "rule")
+    return not control_of(hint) and any(
+        0 < rule.top - box.bottom < 1.5 * box.height and 0 <= box.left - rule.left + 2 < box.height
+        for rule in rules
     )
 
 

@@ -12,7 +12,7 @@ from .columns import table_at
 from .matching import Match, Words
 from .nodes import Node, Surface, Text, group
 from .scene import Scene
-from .stacks import bands_of, gap, middle, row_of, siblings, with_icon
+from .stacks import bands_of, gap, list_of, middle, row_of, siblings, with_icon
 
 _FIGURE = r"\S*?\d(?:(?!/[a-z])\S| (?=\d))*"  # without the "/mo" of a price
 _MOST_BESIDE = 4  # words on the line of a figure
@@ -31,6 +31,8 @@ _TALLEST_TILE = 10
 _MOST_OF_BUTTON = 0.6
 _WIDEST_CONTROL = 0.6  # of the picture
 _STANDS_OUT, _TINTED = 40, 30
+_LARGEST_ROW = 0.4  # of the picture
+_PALE = 235
 _UNBROKEN = 0.9  # the share of a label that an edge runs along
 _RUNS_ON = 0.95
 _DASH_SHAPE = 2.5
@@ -99,7 +101,8 @@ def named_by(scene: Scene, text: Text, query: Query) -> Node | None:
     if query.part == "label" or (kind in ("text", "title") and not query.part):
         return text
     if kind == "row":
-        return row_of(scene, text)
+        row = row_of(scene, text)
+        return row if row.rough_box.area < _LARGEST_ROW * scene.frame.area or list_of(scene, text) else None
     if kind == "panel":
         card = _card(surfaces, noun)
         # "The About Me box" is a field that could not be made out, and not the whole form.
@@ -155,7 +158,8 @@ def _card(surfaces: list[Node], noun: str) -> Node | None:
     is_button = bool(surfaces and surfaces[0].label and button_of(surfaces[0].label))
     is_button = is_button and not is_card(surfaces[0])
     is_on_card = len(surfaces) > 1 and surfaces[1].kind == "card"
-    if (is_button and is_on_card and noun != "tile") or noun not in (
+    is_its_body = is_on_card and surfaces[1].rough_box.width - surfaces[0].rough_box.width < _BORDERS
+    if (is_on_card and (is_its_body if noun == "tile" else is_button)) or noun not in (
         "tile",
         "cell",
         "banner",
@@ -169,7 +173,8 @@ def _card(surfaces: list[Node], noun: str) -> Node | None:
             is_part = surfaces[0].kind in ("control", "row") and (is_button or is_small)
             if is_part and outer is surfaces[1]:
                 return _card(surfaces[1:], "card")
-            if abs(own.width - around.width) < _BORDERS:
+            is_beside_tile = abs(own.height - around.height) < 3 and outer.texts == surfaces[0].texts
+            if abs(own.width - around.width) < _BORDERS or is_beside_tile:
                 return outer
         if is_button or (surfaces and surfaces[0].kind == "control" and not _is_roomy(surfaces[0])):
             return None
@@ -234,19 +239,22 @@ def _is_boxed_in(text: Text) -> bool:
 
 
 def _is_in_legend(text: Text) -> bool:
-    """Whether a dash stands before it, so that "the … line" means a series and not these words."""
+    """Whether a dash or a swatch stands before it, so that "the … line" means a series, not these words."""
     box = text.match.parts[0].line.box
-    marks = (each.rough_box for each in siblings(text) if each.kind in ("icon", "rule"))
-    return any(
-        mark.width > _DASH_SHAPE * mark.height
-        and 0 <= box.left - mark.right < _ICON_GAP * box.height
-        and gap(mark, box, 1) < 0
-        for mark in marks
+    return text.match.parts[0].line.text.startswith(("■", "●")) or any(
+        (mark.width > _DASH_SHAPE * mark.height or (mark.height <= box.height and _is_a_swatch(text, mark)))
+        for mark in (each.rough_box for each in siblings(text) if each.kind in ("icon", "rule"))
+        if 0 <= box.left - mark.right < _ICON_GAP * box.height and gap(mark, box, 1) < 0
     )
+
+
+def _is_a_swatch(label: Text, mark: Box) -> bool:
+    return bool((saturation(label.scene.pixels[mark.slices]) > 2 * _TINTED).mean() > _UNBROKEN)
 
 
 def whole_lines(scene: Scene, text: Text, noun: str) -> Text:
     lines = [part.line for part in text.match.parts]
+    holder = _sheet_of(scene, lines[0])
     for way in (1, -1) if noun == "paragraph" else ():
         for line in scene.lines[::way]:
             end = lines[-1 if way > 0 else 0].box
@@ -254,9 +262,16 @@ def whole_lines(scene: Scene, text: Text, noun: str) -> Text:
             is_flush = (
                 min(abs(line.box.left - end.left), abs(middle(line.box, 0) - middle(end, 0))) < end.height / 2
             )
-            if line not in lines and is_next and is_flush and _is_set_alike(scene, lines[0], line):
+            is_own = is_next and is_flush and line not in lines and _sheet_of(scene, line) is holder
+            if is_own and _is_set_alike(scene, lines[0], line):
                 lines.insert(len(lines) * (way > 0), line)
     return scene.text_at(Match(tuple(map(Words.of, lines)), text.match.rank))
+
+
+def _sheet_of(scene: Scene, line: Line) -> Node | None:
+    """What it is written on, unless that is only a band of the page, whose edge may be a horizon."""
+    holder = scene.holder(line.box)
+    return None if holder.kind == "page" else holder
 
 
 def _sentence(scene: Scene, text: Text) -> Text:
@@ -328,9 +343,22 @@ def is_drawing(scene: Scene, node: Node) -> bool:
     """A small square card is a thumbnail with words in it, and a square of colour an icon's tile."""
     width, height = node.rough_box.size
     is_tile = width < _LARGEST_THUMBNAIL * scene.unit and _TALLEST_SQUARE < width / height < _WIDEST_SQUARE
-    return (
-        node.kind in ("icon", "picture") or (is_tile and node.kind in ("card", "bar")) or is_placeholder(node)
-    )
+    is_tile = is_tile and node.kind in ("card", "bar") and not _is_a_pale_tile(node)
+    return node.kind in ("icon", "picture") or is_tile or is_placeholder(node) or is_on_a_backdrop(node)
+
+
+def _is_a_pale_tile(node: Node) -> bool:
+    """Words on plain white or grey, as one of a choice of sizes has."""
+    is_worded = isinstance(node, Surface) and any(len(text.text) > 2 for text in node.texts)
+    return bool(is_worded and node.colour is not None and node.colour.min() > _PALE)
+
+
+def is_on_a_backdrop(node: Node) -> bool:
+    """A portrait on a plain square or disc, which is measured as a card with only a picture on it."""
+    width, height = node.rough_box.size
+    if node.kind != "card" or node.texts or not _TALLEST_SQUARE < width / height < _WIDEST_SQUARE:
+        return False
+    return any(it.kind == "picture" and it.rough_box.height > height / 2 for it in node.children)
 
 
 def is_placeholder(node: Node) -> bool:

@@ -75,7 +75,8 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
     if kind == "control":
         return _controls(scene, nodes, query)
     if is_noun(ALERTS, noun):
-        return [node for node in nodes if _is_alert(node)]
+        alerts = [node for node in nodes if _is_alert(node)]
+        return [node for node in nodes if any(_is_stacked_with(node, alert) for alert in alerts)]
     if noun.endswith("bubble"):
         filled = (it for it in nodes if isinstance(it, Surface) and it.kind in ("card", "row") and it.texts)
         return [it for it in filled if it.parent and it.rough_box.width < 0.9 * it.parent.rough_box.width]
@@ -97,8 +98,9 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
             return list(filter(is_placeholder, pictures))
         if noun == "thumbnail":
             widest = max((node.rough_box.width for node in pictures), default=0)
-            small = [it for it in pictures if it.kind != "icon" and it.rough_box.width < widest / 2]
-            pictures = small if len(small) > 1 else pictures
+            small = [it for it in pictures if 3 * scene.unit < it.rough_box.width < widest / 2]
+            if len(small) > 1:
+                return small
         heroes = _hero(scene) if noun.startswith(("hero", "background", "banner", "header")) else []
         if any(isinstance(hero, Surface) and not hero.is_flat for hero in heroes):
             return heroes
@@ -147,6 +149,13 @@ def _is_alert(node: Node) -> bool:
     is_strip = isinstance(node, Surface) and node.kind in ("control", "row") and node.parent
     is_sentence = sum(len(text.text.split()) for text in node.texts) > _MOST_WORDS and len(node.texts) < 4
     return bool(is_strip and is_sentence and _prominence(node) > _TINTED)
+
+
+def _is_stacked_with(node: Node, alert: Node) -> bool:
+    """However few or many its words are."""
+    offsets = (abs(node.rough_box[side] - alert.rough_box[side]) for side in (0, 2))
+    is_alike = isinstance(node, Surface) and node.parent is alert.parent and max(offsets) <= 2
+    return is_alike and _prominence(node) > _TINTED
 
 
 def _hero(scene: Scene) -> list[Node]:

@@ -16,8 +16,8 @@ from .nodes import Node, Surface, group, in_order
 from .portraits import is_a_face
 from .scene import Scene
 from .stacks import around, bands_of, gap
+from .values import PATTERNS
 
-TIME = r"\d{1,2}:\d\d(?: ?[AaPp][Mm])?"
 _BLACK = 20
 _TALLEST_STATUS_BAR = 0.085  # of the picture's width
 _FOOT = 0.75  # of the picture's height
@@ -41,7 +41,7 @@ def status_bar(scene: Scene) -> list[Node]:
         if bar.kind == "bar"
         and bar.rough_box.top == 0
         and bar.rough_box.height < _TALLEST_STATUS_BAR * scene.frame.width
-        and any(re.search(TIME, text.text) for text in bar.texts)
+        and any(re.search(PATTERNS["time"], text.text) for text in bar.texts)
     ]
 
 

@@ -67,6 +67,8 @@ def with_marks(scene: "Scene", surface: Surface) -> list[Node]:
     marks: list[Node] = [Node("rule", rule) for rule in rules]
     parts = list(surface.held)
     for box in _blobs(marked, area, unit):
+        if any(box.clipped(picture.rough_box) == box for picture in framed):
+            continue
         held = [
             picture for picture in framed if picture.rough_box.clipped(box).area > picture.rough_box.area / 2
         ]

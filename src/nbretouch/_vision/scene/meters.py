@@ -22,7 +22,23 @@ def meters_in(scene: Scene) -> list[Node]:
 def _meters(scene: Scene) -> list[Node]:
     fills = components(saturation(scene.pixels) > _VIVID)[1]
     thin = (box for box in fills if 2 < box.height < min(_LARGEST_KNOB * scene.unit, box.width / 1.5))
-    return in_order(filter(None, (_meter(scene, box) for box in thin)))
+    meters = list(filter(None, (_meter(scene, box) for box in thin)))
+    for box in fills:  # in a column of them, one may be all but full, or all but empty
+        alike = (
+            it for it in meters if abs(it.box.height - box.height) <= 1 and _is_in_column(scene, it, box)
+        )
+        if (model := next(alike, None)) and not any(it.box.touches(box) for it in meters):
+            meters.append(Node("bar", box._replace(right=box.left + model.box.width), colour=model.colour))
+            meters[-1].parent = scene.holder(box)
+    return in_order(meters)
+
+
+def _is_in_column(scene: Scene, meter: Node, fill: Box) -> bool:
+    if abs(meter.box.left - fill.left) > scene.unit or fill.width > meter.box.width + 1:
+        return False
+    return meter.colour is not None and bool(
+        distance(median_colour(scene.pixels[fill.slices]), meter.colour) < _FLAT
+    )
 
 
 def _meter(scene: Scene, fill: Box) -> Node | None:

@@ -3,16 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from statistics import median
 
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.masks import dilated, extent, stretches
-from nbretouch._imaging.pixels import Array
+from nbretouch._imaging.pixels import Array, bounds
 
 from ..text import Line
 
 _LONGEST_ECHO, _TALLEST_ECHO = 4, 4  # letters, and heights of what it repeats
 _ICON_HEIGHT = 1.3  # heights of its label
-_INK_STEP = 30
+_INK_STEP, _EDGE_STEP = 30, 15
+_BRACKETED = re.compile(r"([\[(|] ?)?(\w.*?)( ?[\])|])?")
 _TALLEST_SQUARE, _WIDEST_SQUARE = 0.8, 1.25
 _ABOVE_CAPITALS = 1.15
 _WITHOUT_TAILS = 0.78  # of the height of words in which a letter descends
@@ -23,7 +26,10 @@ _MAY_BE_ICON = re.compile(rf"(?:[A-Za-z0]|{_ROUND_FIGURES}) |O\d|[^\x00-\u2000â‚
 def without_drawings(lines: Sequence[Line], steps: Array) -> Iterator[Line]:
     """`steps` says how sharply the colour changes at each pixel."""
     has_wide_script = any(sum(map(_is_wide, line.text)) > 2 for line in lines)
+    usual = median([line.box.height for line in lines] or [0])
     for line in lines:
+        line = _without_edges(line, steps)
+        line = _without_next_line(line, lines, steps) if line.box.height > 2 * usual else line
         text = line.text
         if has_wide_script and any(map(_is_wide, text)):
             yield line
@@ -33,6 +39,31 @@ def without_drawings(lines: Sequence[Line], steps: Array) -> Iterator[Line]:
             continue
         elif not (re.fullmatch(_ROUND_FIGURES, text) and _is_square(_ink_in(steps, line.box))):
             yield line
+
+
+def _without_edges(line: Line, steps: Array) -> Line:
+    """The sides of an outlined button run on above and below its label, as no bracket does."""
+    found = _BRACKETED.fullmatch(line.text)
+    if not found or not (found[1] or found[3]) or line.turned:
+        return line
+
+    def is_edge(index: int) -> bool:
+        box = line.span(index, index + 1).grown(2, line.box.height // 2).clipped(bounds(steps))
+        return bool((steps[box.slices] > _EDGE_STEP).any(axis=1).all())
+
+    start = found.start(2) if found[1] and is_edge(0) else 0
+    end = found.end(2) if found[3] and is_edge(len(line.text) - 1) else len(line.text)
+    return line.part(start, end)
+
+
+def _without_next_line(line: Line, lines: Sequence[Line], steps: Array) -> Line:
+    """The box of a headline can take in the small line under it."""
+    box = line.box
+    for small in (it.box for it in lines if it.box.touches(box) and len(it.text) > _LONGEST_ECHO):
+        if not line.turned and small.top > box.top + box.height / 2 and small.width > box.width / 2:
+            rows = _ink_in(steps, box._replace(bottom=small.top - 1))
+            return replace(line, box=box._replace(top=rows.top, bottom=rows.bottom))
+    return line
 
 
 def _is_wide(letter: str) -> bool:

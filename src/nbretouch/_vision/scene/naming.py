@@ -5,10 +5,10 @@ from dataclasses import replace
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.shades import distance
 
-from ..query.nouns import FIELDS, FIGURE_NOUNS, ITEMS, METERS, TABS
+from ..query.nouns import BADGES, FIELDS, FIGURE_NOUNS, ITEMS, METERS, TABS
 from ..query.targets import Query
 from .columns import columns_named, table_at, tables_in
-from .fields import field_of
+from .fields import field_of, is_field, is_underlined_field
 from .figures import with_its_card
 from .holders import button_of, control_of, is_noun, named_by, stands_out, whole_lines
 from .items import item_of
@@ -16,15 +16,16 @@ from .meters import meters_in
 from .nodes import Node, Text, group
 from .places import distance_along, is_in_reach
 from .scene import Scene
-from .sections import post_of, section_of
+from .sections import feature_of, post_of, section_of
 from .stacks import bands_of, gap, list_of, row_of, siblings
 from .stats import Stat, stats_in
 from .symbols import button_around
-from .values import value_of
+from .values import PATTERNED, paragraph_under, patterned_by, value_of
 
+_FEATURES = ("column", "card", "section", "block", "box", "tile")
 _CHOICES = "checkbox|radio button"
 _PASSAGES = "message|link|subtitle|subheading|caption"
-_METER_GAP = 7  # heights of its label
+_METER_GAP, _SNUG_METER_GAP = 7, 1.5  # heights of its label
 _LARGE = 0.25  # of the picture; such a card may hold several parts, each with a heading
 _MOST_ON_STAT = 5  # texts
 _SAME_INK = 60
@@ -35,27 +36,35 @@ _TITLE_GAP = 9  # units between a table and its title
 def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
     """What has a place in a table, a form or a menu. `named_by` knows what merely holds the text."""
     noun = query.noun
+    if noun in _FEATURES and not query.is_values and not query.part and (feature := feature_of(scene, text)):
+        return feature
     if query.kind == "column":
         columns = columns_named(scene, [text])
         is_whole = columns and len(columns[0].text.split()) == len(text.text.split())
         return columns[0] if columns and (is_whole or not query.is_values) else None
     if query.kind == "panel" and (button := button_of(text)) and noun in button.text.lower():
         return button  # "the Choose plan" is no plan
+    if noun == "value" and (field := field_of(text)):
+        return field.label
     if noun == "stat" or (noun in FIGURE_NOUNS and not query.every):
         stat = next((it for it in stats_in(scene) if it.label.rough_box.touches(text.rough_box)), None)
         if noun == "stat":
             return stat and _card_or_stat(scene, text, stat)
         if stat and not any(map(str.isdigit, text.text)):
             return scene.text_at(replace(stat.figure.match, rank=text.match.rank))
+    if query.kind == "text" and is_noun(PATTERNED, noun) and not query.part:
+        return patterned_by(scene, text, noun)
     if is_noun(METERS, noun):
-        box = text.rough_box
-        meters = [it for it in meters_in(scene) if is_in_reach(it.rough_box, box, scene.unit)]
-        meters = [it for it in meters if gap(it.rough_box, box, 1) < _METER_GAP * box.height]
-        return min(meters, key=lambda it: distance_along(it.rough_box, box, "below"), default=None)
+        return _meter_by(scene, text, _METER_GAP)
+    meter = _meter_by(scene, text, _SNUG_METER_GAP) if noun == query.kind == "bar" else None
+    if meter and text.parent and text.parent.rough_box.touches(meter.rough_box.grown(0, -1)):
+        return meter
     if noun == "button" and not text.match.is_whole and (box_of_words := control_of(text)):
         is_plain = not (stands_out(box_of_words) or any(map(button_of, box_of_words.texts)))
         if is_plain:
             return _button_of_field(scene, box_of_words)
+    if is_noun(BADGES, noun) and not text.match.is_whole and is_field(control_of(text) or text):
+        return None
     if query.kind == "post":
         return post_of(scene, text)
     if noun in ("section", "area", "block") and not query.part and (section := section_of(scene, text)):
@@ -65,6 +74,10 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
     if query.part == "value" or (is_noun(f"{FIELDS}|box", noun) and query.part != "label"):
         if field := field_of(text):
             return field.label if query.part == "value" else field
+        if noun == "box" and (control := control_of(text)) and is_field(control):
+            return control
+        if query.part != "value" and is_underlined_field(text):
+            return row_of(scene, text)
         if query.part == "value":
             return text if is_noun(FIELDS, noun) else value_of(scene, text)
     if not query.part and is_noun(f"{ITEMS}|{TABS}|menu", noun) and noun != "tab":
@@ -81,6 +94,8 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
     ):
         passage = _whole_passage(scene, text, noun)
         return None if query.kind == "title" and len(passage.text.split()) > _LONGEST_TITLE else passage
+    if noun == "paragraph" and (paragraph := paragraph_under(scene, text)):
+        return paragraph
     if noun == "table":
         box = text.rough_box
         near = [
@@ -96,6 +111,18 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
         is_on_it = text.parent is named or noun not in ("card", "plan", "tier", "product", "tile", "box")
         return named if is_its_title else section_of(scene, text) or (named if is_on_it else None)
     return named
+
+
+def _meter_by(scene: Scene, label: Text, reach: float) -> Node | None:
+    """One above a label is most often that of the label before."""
+    box = label.rough_box
+    meters = [it for it in meters_in(scene) if is_in_reach(it.rough_box, box, scene.unit)]
+    meters = [it for it in meters if gap(it.rough_box, box, 1) < reach * box.height]
+    return min(
+        meters,
+        key=lambda it: distance_along(it.rough_box, box, "below") * (1 + (it.rough_box.bottom < box.top)),
+        default=None,
+    )
 
 
 def _card_or_stat(scene: Scene, label: Text, stat: Stat) -> Node:

@@ -11,31 +11,20 @@ from .drawings import icons_of_kind
 from .fields import is_field, label_of
 from .headings import headings_among, wording
 from .holders import control_of, whole_lines
-from .landmarks import TIME, bars, is_in_frame, status_bar
+from .landmarks import bars, is_in_frame, status_bar
 from .matching import Match, Rank, Words
 from .nodes import Node, Text, in_order
 from .scene import Scene
 from .stacks import gap
 from .stats import stats_in
-from .values import is_name, name_beside
+from .values import PATTERNS, SHORTEST_PROSE, is_name, name_beside
 
 Allows = Callable[[Box], bool]
 
-_PATTERNS = {
-    "time": TIME,
-    "price": r"[$€£¥] ?\d(?:[\d.,]*\d)?[kKM]?|\d[\d.,]* ?€|\b[A-Z][A-Za-z]{1,2} ?\d[\d,]*\.\d\d\b",
-    "date": r"\d{4}-\d\d-\d\d|\d{1,2}[/.]\d{1,2}[/.]\d{2,4}|"
-    r"(?:\d{1,2} )?[A-Z][a-z]{2,8}\.? (?:\d{1,2}, )?\d{4}",
-}
-_PATTERNS["clock"] = _PATTERNS["time"]
-_PATTERNS |= dict.fromkeys(("number", "figure"), r"(?<!\S)(?:[-+#]|[$€£¥] ?)?\d(?:\S*[\w%$€£])?")
-_PATTERNS["year"] = r"\b(?:19|20)\d\d\b"
-_PATTERNS["percentage"] = r"[-+]?\d[\d.,]* ?%"
 _LARGEST_PROSE = 1.6  # times the usual font size
 _LARGEST_LINK = 1.2  # times the usual font size
 _MOST_WORDS = 5  # on a button; more make a notice
 _VIVID = 60
-_SHORTEST_PROSE = 25  # letters in a line
 _SMALLEST_TITLE = 1.1  # units
 _SAME_SIZE = 0.9
 
@@ -61,10 +50,10 @@ def texts_of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence
     is_large = noun in ("number", "figure") and query.every and query.pick == "largest"
     if (noun.startswith("stat") or is_large) and (stats := stats_in(scene)):
         return [it.label if noun == "stat label" else it.figure for it in stats]
-    if noun in _PATTERNS and (
+    if noun in PATTERNS and (
         noun not in ("number", "figure") or query.every or query.is_placed or query.pick
     ):
-        found = (word for line in scene.lines for word in Words.of(line).split(_PATTERNS[noun]))
+        found = (word for line in scene.lines for word in Words.of(line).split(PATTERNS[noun]))
         figures: list[Node] = [scene.text_at(Match((word,))) for word in found]
         return [each for each in figures if noun != "price" and each.parent in status_bar(scene)] or figures
     # Not "the names": one that stands by no avatar would be missed, and so left unhidden.
@@ -93,7 +82,7 @@ def texts_of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence
             text
             for text in level
             for title in titles
-            if 0 <= text.rough_box.top - title.rough_box.bottom < 2 * title.rough_box.height
+            if 0 <= text.rough_box.top - title.rough_box.bottom < 3 * title.rough_box.height
         ]
         below = [text for text in below if gap(text.rough_box, titles[0].rough_box, 0) < 0]
         return [_with_its_lines(scene, text) for text in below[:1]]
@@ -103,7 +92,7 @@ def texts_of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence
         return [text for text in headings_among(wording(scene, level)) if not is_in_frame(scene, text)]
     if noun == "paragraph":
         paragraphs: list[Text] = []
-        for text in (text for text in level if len(text.text) > _SHORTEST_PROSE):
+        for text in (text for text in level if len(text.text) > SHORTEST_PROSE):
             if not any(each.rough_box.touches(text.rough_box) for each in paragraphs):
                 paragraphs.append(whole_lines(scene, text, noun))
         size = _LARGEST_PROSE * median([each.font_size for each in level] or [0])
@@ -123,6 +112,8 @@ def texts_of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence
         or query.is_placed
         or (noun in ("text", "word") and (query.every or query.colour or query.pick))
     )
+    if noun == "text" and query.relation in ("above", "below") and not allows:
+        return list({it.rough_box: it for it in (_with_its_lines(scene, text) for text in texts)}.values())
     return list(worded if query.kind == "title" else texts) if is_clear else []
 
 

@@ -6,9 +6,11 @@ import cv2
 import numpy as np
 
 from nbretouch._core.geometry import Box
+from nbretouch._imaging.pixels import Array
 from nbretouch._imaging.shades import colour_shares, distance, median_colour
 
 from .blocks import Block
+from .holders import is_on_a_backdrop
 from .marks import Icon
 from .nodes import Node, Surface, in_order
 from .places import holds_most, overlap
@@ -22,6 +24,7 @@ _SMALLEST_RADIUS = 2  # units; a smaller disc is measured with the icons
 _TWO_TONE = 0.55  # the share of a symbol that its two main colours make up
 _SEEN_THROUGH = 0.3  # the share of a line drawing in which its ground shows
 _SAME_SIZE, _SAME_PLACE = 1.25, 0.8
+_MOST_TRIED = 40  # circles
 _EDGE_STEP, _WHOLE_EDGE = 14, 0.85  # levels, and the share of a circle that has such an edge
 
 
@@ -69,7 +72,7 @@ def is_a_face(scene: Scene, node: Node) -> bool:
     ground = median_colour(scene.pixels[box.grown(2).clipped(scene.frame).slices][[0, -1]])
     inner = scene.pixels[box.grown(-box.height // 6).slices]
     is_drawn = isinstance(node, Icon) and (distance(inner, ground) < _EDGE_STEP).mean() > _SEEN_THROUGH
-    return is_varied(scene, box) and not is_drawn
+    return (is_varied(scene, box) and not is_drawn) or is_on_a_backdrop(node)
 
 
 def _is_cut_off(scene: Scene, node: Node, avatars: Sequence[Node]) -> bool:
@@ -111,7 +114,8 @@ def _discs(scene: Scene) -> list[Node]:
         maxRadius=_LARGEST * unit,
     )
     discs: list[Node] = []
-    for x, y, radius in sorted([] if circles is None else circles[0].tolist(), key=lambda it: -it[2]):
+    for rough in sorted([] if circles is None else circles[0].tolist(), key=lambda it: -it[2])[:_MOST_TRIED]:
+        x, y, radius = rough if _has_an_edge(scene, *rough) else _refitted(scene, *rough)
         reach = radius + 1  # its place is known only that well
         box = Box(round(x - reach), round(y - reach), round(x + reach), round(y + reach))
         is_new = box.clipped(scene.frame) == box and not any(it.rough_box.touches(box) for it in discs)
@@ -124,7 +128,20 @@ def _discs(scene: Scene) -> list[Node]:
 
 
 def _has_an_edge(scene: Scene, x: float, y: float, radius: float) -> bool:
-    angles, radii = np.linspace(0, 2 * np.pi, 120), radius + np.arange(-2, 3)[:, None]
-    rows = (y + radii * np.sin(angles)).round().astype(int).clip(0, scene.frame.height - 1)
-    columns = (x + radii * np.cos(angles)).round().astype(int).clip(0, scene.frame.width - 1)
-    return bool((scene.steps[rows, columns].max(axis=0) > _EDGE_STEP).mean() > _WHOLE_EDGE)
+    is_edge = _edges_along(scene, np.array([(x, y, radius + more) for more in range(-2, 3)]))
+    return bool(is_edge.any(axis=0).mean() > _WHOLE_EDGE)
+
+
+def _refitted(scene: Scene, x: float, y: float, radius: float) -> list[float]:
+    """A hat or a shoulder can pull the circle that was found a few pixels aside."""
+    offsets = np.arange(-6, 7, 1.5) * max(1, radius / 80)
+    circles = np.stack(np.meshgrid(x + offsets, y + offsets, radius + offsets), axis=-1).reshape(-1, 3)
+    return list(circles[_edges_along(scene, circles).sum(axis=1).argmax()].tolist())
+
+
+def _edges_along(scene: Scene, circles: Array) -> Array:
+    """For each x, y and radius, which points of that circle lie on an edge."""
+    (x, y, radius), angles = circles.T[..., None], np.linspace(0, 2 * np.pi, 120)
+    rows = (y + radius * np.sin(angles)).round().astype(int).clip(0, scene.frame.height - 1)
+    columns = (x + radius * np.cos(angles)).round().astype(int).clip(0, scene.frame.width - 1)
+    return np.asarray(scene.steps[rows, columns] > _EDGE_STEP)

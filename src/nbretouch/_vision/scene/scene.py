@@ -16,6 +16,7 @@ from nbretouch._imaging.shades import backdrop
 from ..text import Line, read_text
 from .blocks import measure_noise, steps_in
 from .ink import LOSSY_NOISE
+from .lines_on_pictures import fitted_to_ink
 from .marks import with_marks
 from .matching import Match
 from .misreadings import without_drawings
@@ -45,7 +46,7 @@ class Scene:
 
     @cached_property
     def lines(self) -> Sequence[Line]:
-        return list(without_drawings(self.lines_as_read, self.steps))
+        return fitted_to_ink(without_drawings(self.lines_as_read, self.steps), self.pixels)
 
     @cached_property
     def steps(self) -> Array:

@@ -1,17 +1,20 @@
 """Parts of a page that may have nothing drawn around them: its hero, a post, and what a heading heads."""
 
+from itertools import pairwise
+
 from nbretouch._core.geometry import Box
 
 from .headings import is_as_strong
-from .holders import control_of
+from .holders import control_of, whole_lines
 from .nodes import Node, Surface, Text, group
 from .places import holds_most
 from .scene import Scene
-from .stacks import around, bands_of, gap, list_of, middle, stack_of
+from .stacks import around, bands_of, gap, list_of, middle, siblings, stack_of
 
 _LOWEST_HERO, _TALLEST_HERO = 6, 0.9  # units, and of the picture's height
 _WIDEST_AVATAR = 8  # units from the start of a rule to the name under it
 _HIGHEST_BYLINE = 8  # units from the top of a post to its name or title
+_NARROWEST_FEATURE = 10  # units
 _LARGER = 0.92  # of a heading's size, from which other text heads a section of its own
 _PARTING = 2.2  # heights of the heading
 
@@ -55,7 +58,20 @@ def post_of(scene: Scene, text: Text) -> Node | None:
     if row and len(row.texts) > 1 and (len(bands_of(row.texts, 1)) > 1 or not rules):
         return row
     is_its_own = holder.kind == "card" and not rules and len(stack_of(scene, holder).members) > 1
-    return holder if is_its_own else None
+    return _reply(scene, text, holder) or (holder if is_its_own else None)
+
+
+def _reply(scene: Scene, name: Text, holder: Node) -> Node | None:
+    """An avatar and the paragraph beside it, far down in someone else's post."""
+    box = name.rough_box
+    if box.top - holder.rough_box.top < _HIGHEST_BYLINE * scene.unit:
+        return None
+    drawn = (it.rough_box for it in holder.children if it.kind in ("icon", "picture"))
+    avatars = [it for it in drawn if 0 < box.left - it.right < it.width and gap(it, box, 1) < 0]
+    if not avatars or not name.match.parts[0].opens_line:
+        return None
+    words = whole_lines(scene, name, "paragraph").rough_box
+    return _all_in(holder, Box.around([avatars[0], words]).grown(scene.unit // 3))
 
 
 def section_of(scene: Scene, heading: Text) -> Node | None:
@@ -90,6 +106,33 @@ def section_of(scene: Scene, heading: Text) -> Node | None:
     if not bands or len(bands[0]) < 2:
         return None
     return group("row", bands[0], around(bands[0]).grown(scene.unit // 3).clipped(outer))
+
+
+def feature_of(scene: Scene, heading: Text) -> Node | None:
+    """One of several columns with nothing drawn around them, each an icon over a heading and some words."""
+    holder, box = heading.parent, heading.rough_box
+    if holder is None or holder.kind != "page" or not heading.match.is_whole:
+        return None
+    level = [it for it in holder.held if isinstance(it, Text) and gap(it.rough_box, box, 1) < -box.height / 2]
+    places = sorted(middle(it.rough_box, 0) for it in level)
+    pitch = min((second - first for first, second in pairwise(places)), default=0)
+    drawings = [_drawing_over(it) for it in level]
+    if pitch < _NARROWEST_FEATURE * scene.unit or not all(drawings) or not (own := _drawing_over(heading)):
+        return None
+    is_centred = abs(middle(own.rough_box, 0) - middle(box, 0)) < scene.unit
+    left = round(middle(box, 0) - pitch / 2) if is_centred else box.left - scene.unit
+    lane = Box(left, box.top, left + round(pitch), holder.rough_box.bottom)
+    words = bands_of([it for it in holder.children if holds_most(lane, it.rough_box)], 1, 3 * scene.unit)
+    if not words or len(words[0]) < 2:
+        return None
+    return group("card", [own, *words[0]])
+
+
+def _drawing_over(heading: Text) -> Node | None:
+    box = heading.rough_box
+    over = (it for it in siblings(heading) if 0 < box.top - it.rough_box.bottom < 3 * box.height)
+    drawn = (it for it in over if not it.texts and it.kind != "rule")
+    return next((it for it in drawn if gap(it.rough_box, box, 0) < 0), None)
 
 
 def _is_peer(text: Text, heading: Text) -> bool:

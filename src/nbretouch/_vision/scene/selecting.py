@@ -13,14 +13,14 @@ from nbretouch._imaging.shades import luma, saturation
 
 from ..objects.patches import is_photograph
 from ..query.loosening import is_vague, loosened
-from ..query.nouns import FIGURE_NOUNS, TABS
+from ..query.nouns import FIGURE_NOUNS, ITEMS, TABS
 from ..query.targets import Query, Target
 from .absence import not_found
 from .columns import Column, cell_at, columns_named, tables_in
 from .fields import with_label
 from .figures import FIGURES, cards_of
 from .glued import glued_matches
-from .holders import control_of, is_noun, named_by, whole_lines
+from .holders import button_of, control_of, is_noun, named_by, whole_lines
 from .items import chosen_among
 from .kinds import of_kind
 from .landmarks import is_in_frame
@@ -42,6 +42,7 @@ _LOOSE_BOX = 10  # pixels of margin that a box drawn around something may have
 _NEUTRAL, _PALE = 16, 60  # levels of colour, and below a white ground
 _SAME_THING = 0.6  # the share of two boxes that they must have in common
 _OUTSTANDING = 1.45  # times as high as the next
+_HIGHEST_HEADING = 4  # units below the first words of its card
 _LED = "price|number|avatar|profile .*"
 _SAME_PLACE = 8  # pixels within which two things are equally far up or left
 
@@ -98,7 +99,10 @@ class Search:
         ]
         if target.members and all(self.candidates(member) for member in target.members):
             tries = tries[: len(visible)]
-        elif not any(query.kind in _DRAWN for query in visible) or self._is_a_photograph:
+        elif (
+            not any(query.kind in _DRAWN or is_noun(ITEMS, query.noun) for query in visible)
+            or self._is_a_photograph
+        ):
             tries += [(query, False) for query in target.readings if query.kind == "object"]
         nouns = [query for query in visible if query.kind != "post"]
         has_bare_noun = any(not (query.text or query.colour) or query.kind == "title" for query in nouns)
@@ -137,15 +141,15 @@ class Search:
         """A place or a description that cannot be made out does no harm, if the rest fits just one thing."""
         for query in readings:
             loose = loosened(query)
-            if loose and query.anchor and not is_vague(query.anchor) and self.candidates(query.anchor.drawn):
+            place = query.anchor if loose and not loose.anchor else None
+            if place and not is_vague(place) and self.candidates(place.drawn):
                 continue
             found = self._placed(self._fitting(loose, is_misread=False), loose) if loose else []
             found = _outstanding([each for each in found if each.rank == min(one.rank for one in found)])
             if query.anchor and _is_everywhere(query):
                 found = [each for each in found if not is_in_frame(self.scene, each.node)]
-            if (len(found) == 1 and not found[0].rank.is_among_words) or (
-                found and query.every and _is_everywhere(query)
-            ):
+            sure = [it for it in found if it.query.text != query.text or not it.rank.is_among_words]
+            if len(found) == len(sure) == 1 or (found and query.every and _is_everywhere(query)):
                 return found
             if found and query.symbol:
                 break
@@ -200,7 +204,7 @@ class Search:
             titles = [scene.text_at(Match((Words.of(each.title),))) for each in legends if each.title]
             return [Selected(title, query, title) for title in titles if self.allows(title.rough_box)]
         if query.symbol:
-            icons = shaped_like(scene, query.symbol)
+            icons = shaped_like(scene, query)
             found = [
                 Selected(button_around(scene, it) if query.noun == "button" else it, query) for it in icons
             ]
@@ -299,7 +303,7 @@ class Search:
     def _likeliest(self, found: list[Selected], query: Query) -> list[Selected]:
         """A heading or a sentence may have the words of a button too."""
         if query.kind == "control":
-            found = [each for each in found if isinstance(each.node, Surface) or not each.rank.is_among_words]
+            found = [each for each in found if not each.rank.is_among_words or _is_short_label(each)]
         if query.kind == "panel" and not query.every:  # a card is called by its title, if any has those words
             titled = [it for it in found if it.text and it.node.texts and is_same(it.node.texts[0], it.text)]
             found = titled or found
@@ -313,6 +317,8 @@ class Search:
             found = [each for each in found if each.text and not control_of(each.text)] or found
         elif query.kind == "control" and len(found) > 1:
             found = [each for each in found if isinstance(each.node, Surface)] or found
+            if query.noun == "button":  # and not the field with that hint
+                found = [each for each in found if each.text and button_of(each.text)] or found
             found = [
                 each for each in found if each.node.kind == "control" or each.rank.is_among_words
             ] or found
@@ -330,9 +336,13 @@ class Search:
             return sorted(under, key=lambda each: -overlap(each.node.box, at))[:1]
         if not (query.anchor and found):
             return found
-        anchors = replace(self, region=None, is_generous=False).candidates(
-            query.anchor if query.kind == "object" else query.anchor.drawn
-        )
+        everywhere = replace(self, region=None, is_generous=False)
+        anchors = everywhere.candidates(query.anchor if query.kind == "object" else query.anchor.drawn)
+        if not anchors and query.every and query.anchor.members:  # "the arrows next to Blog and Shop"
+            alone = replace(query, every=False, count=None)
+            placed = [self._placed(found, replace(alone, anchor=it)) for it in query.anchor.members]
+            beside = {it.node.rough_box: it for own in placed for it in own}
+            return list(beside.values()) if len(beside) == len(placed) else []
         if anchors and (anchors[0].query.pick is not None or anchors[0].query.count):
             anchors = self._chosen(anchors, query.anchor, every=True)
         best = min((anchor.rank for anchor in anchors), default=None)
@@ -400,6 +410,7 @@ class Search:
             and holder.kind != "page"
             and holder.label
             and holds_most(holder.label.rough_box, node.rough_box)
+            and node.rough_box.top < holder.texts[0].rough_box.bottom + _HIGHEST_HEADING * self.scene.unit
         )
         card = named_by(self.scene, node, Query("panel", noun="card")) if is_heading else None
         return (card or (holder if holder and is_heading else row_of(self.scene, node))).rough_box
@@ -509,6 +520,12 @@ def _parts(found: Selected) -> list[Selected]:
     if query.part == "texts":
         return [Selected(text, Query(), text) for text in node.texts]
     return [replace(found, node=with_label(node)) if query.part == "whole" else found]
+
+
+def _is_short_label(found: Selected) -> bool:
+    """Some of its words may stand for a button, but not for a bubble with a sentence in it."""
+    node = found.node
+    return isinstance(node, Surface) and not re.search(r"\w[.?]$", node.text)
 
 
 def _adjoins(figure: Node, label: Text) -> bool:

@@ -146,7 +146,8 @@ def with_icon(text: Text) -> Node:
         whole_label = (each for each in text.scene.root.texts if each.rough_box.touches(last.box))
         text = next((each for each in whole_label if each.match.parts[0].start == last.start), text)
     box = text.rough_box
-    reach = _ICON_GAP * box.height
+    outer = text.parent.rough_box if text.parent and text.parent.kind == "bar" else box
+    reach = _ICON_GAP * box.height * (1 + (outer.height > 2 * outer.width))  # a sidebar has room to spare
 
     def is_its_own(icon: Box) -> bool:
         is_before = (
@@ -502,8 +503,8 @@ def _led(things: list[Node], box: Box, unit: int) -> list[list[Node]]:
     last = bands[starts[-1] :]
     rows.append([it for band in last if around(band).bottom - around(last[0]).top <= height for it in band])
     is_even = all(rows) and height < _ALIKE * min(around(row).height for row in rows[:-1])
-    is_tall = any(len(bands_of(row, 1)) > 1 or len(bands_of(row[0].texts, 1)) > 1 for row in rows)
-    return rows if is_even and is_tall and any(around(row).touches(box) for row in rows) else []
+    is_tall = is_even and any(len(bands_of(row, 1)) > 1 or len(bands_of(row[0].texts, 1)) > 1 for row in rows)
+    return rows if is_tall and any(around(row).touches(box) for row in rows) else []
 
 
 def _menu(things: list[Node], node: Node) -> list[list[Node]]:
@@ -627,6 +628,8 @@ def _as_rows(bands: list[list[Node]], rules: list[Box], holder: Node, unit: int)
         foot = min(
             [foot, *(rule.top - 1 - boxes[-1].bottom for rule in rules if rule.top > boxes[-1].bottom)]
         )
+    over = (it.rough_box for it in holder.held if gap(it.rough_box, boxes[0], 0) < 0)
+    head = min([head, *(max(0, boxes[0].top - it.bottom - 2) for it in over if it.bottom <= boxes[0].top)])
     cuts = [boxes[0].top - head, *cuts, ends[0] if ends else boxes[-1].bottom + foot]
     whole = Box.around([*boxes, *(rule for rule in rules if cuts[0] <= rule.top <= cuts[-1])])
     inside = holder.rough_box.grown(0 if any(is_boxed) else -1)

@@ -34,7 +34,7 @@ def _cut_into_rows(shape: Array, box: Box, lines: Sequence[Line]) -> list[Box]:
         return []
     solid, covered = filled([shape], box), np.zeros(box.size[::-1], bool)
     # A step is marked on the pixel after it, so a fill begins a pixel before its outline.
-    cuts = np.linspace(box.top - 1, box.bottom, len(rows) + 1).round().astype(int).tolist()
+    cuts = np.linspace(max(0, box.top - 1), box.bottom, len(rows) + 1).round().astype(int).tolist()
     buttons = []
     for row, top, bottom in zip(rows, cuts, cuts[1:], strict=False):
         label = Box.around(line.box for line in row)
@@ -42,7 +42,7 @@ def _cut_into_rows(shape: Array, box: Box, lines: Sequence[Line]) -> list[Box]:
         if not (is_centred and _LOWEST_BUTTON < (bottom - top) / label.height < _TALLEST_BUTTON):
             return []
         for left, right in stretches(solid[(top + bottom) // 2 - box.top]):
-            buttons.append(Box(box.left + left - 1, top, box.left + right, bottom))
+            buttons.append(Box(max(0, box.left + left - 1), top, box.left + right, bottom))
             covered[max(0, top - box.top) : bottom - box.top, left:right] = True
     is_labelled = all(any(line.box.touches(button) for line in lines) for button in buttons)
     return buttons if is_labelled and (covered & solid).sum() > _EXPLAINED * (covered | solid).sum() else []

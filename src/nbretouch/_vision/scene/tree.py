@@ -51,6 +51,7 @@ _THICKEST_TRACK = 1.5  # a bar with no text, such as one that shows progress
 _SQUARISH, _SMALLEST_TILE = 1.3, 3.5
 _ROW_SHAPE, _TALLEST_ROW = 4, 7
 _CLOSE_SET = 0.7  # the share of a label that its two pieces take up
+_HEADING = 1.5  # times the size of a caption
 _SAMPLES = 6000
 _LARGE_CHILD = 0.2
 _LEAST_BARE = 0.3  # the share of a surface that must show, to judge its fill
@@ -243,7 +244,13 @@ def _classify(scene: "Scene", node: Surface) -> None:
         _THICKEST_BAR * frame.height, min(_STRIP_BAR * unit, _MOST_OF_SIDE * frame.height)
     )
     is_sidebar = box.width < _WIDEST_SIDEBAR * frame.width and box.height > _MOST_OF_SIDE * frame.height
-    if not (is_low and texts and box.width > 2 * box.height) and _is_photograph(scene, node):
+    is_pictured = not (is_low and texts and box.width > 2 * box.height) and _is_photograph(scene, node)
+    if is_pictured and not sides and (beside := _beside_its_body(node)):
+        _keep_only(node, lambda child: not child.rough_box.touches(beside) or bool(child.label))
+        node.small_blocks = [block for block in node.small_blocks if not block.box.touches(beside)]
+        node.adopt(picture := Surface(scene, Block.of(beside)))
+        picture.kind, node.held = "picture", in_order(node.held)
+    elif is_pictured:
         node.kind = "picture"
         _keep_only(
             node,
@@ -272,6 +279,16 @@ def _classify(scene: "Scene", node: Surface) -> None:
         node.small_blocks = [block for block in node.small_blocks if not _is_part(block.box, box)]
     elif box.width > _ROW_SHAPE * box.height and box.height < _TALLEST_ROW * unit:
         node.kind = "row"
+
+
+def _beside_its_body(node: Surface) -> Box | None:
+    """The photograph of a card whose words are under it, on a plain part as wide as itself."""
+    box = node.rough_box
+    for body in (each for each in node.held if isinstance(each, Surface) and each.texts):
+        left, top, right, bottom = np.abs(np.subtract(body.rough_box, box))
+        if max(left, right, bottom) <= 3 and top > _SMALLEST_TILE * node.scene.unit and body.is_flat:
+            return box._replace(bottom=body.rough_box.top)
+    return None
 
 
 def _is_roomy_button(node: Surface) -> bool:
@@ -318,8 +335,11 @@ def _is_one_label(texts: list[Text], box: Box) -> bool:
     """A label with its count, or one in two pieces."""
     whole = Box.around(text.rough_box for text in texts)
     filled = sum(text.rough_box.width for text in texts)
+    sizes = [text.font_size for text in texts]
+    is_captioned = max(sizes) > _HEADING * min(sizes) and whole.height > _HEADING * max(sizes)
     return (
         len(texts) == 2
+        and not is_captioned
         and box.width > 1.5 * box.height
         and filled > _CLOSE_SET * whole.width
         and box.width < whole.width + 3 * box.height

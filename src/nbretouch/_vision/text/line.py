@@ -30,6 +30,11 @@ class Line:
             return Box.around(self.turned[start:end])
         return self.box._replace(left=columns[0][0], right=columns[-1][1])
 
+    def part(self, start: int, end: int) -> "Line":
+        return Line(
+            self.text[start:end], self.span(start, end), self.columns[start:end], self.turned[start:end]
+        )
+
 
 def require_readable(text: str | re.Pattern[str]) -> None:
     """Refuse to look for text that the reader could never find."""

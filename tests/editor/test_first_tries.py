@@ -1,0 +1,176 @@
+"""Requests as people first type them, on headlines over photographs, cards, forms and lists."""
+
+import numpy as np
+import pytest
+
+from nbretouch import InvalidRequestError, find
+from nbretouch._core.geometry import Box
+
+from support.drawn_pages import CARD, ROW, TINTED, edit, misread, portrait, rows_of, unlike
+
+STRIPES = "repeating-linear-gradient(80deg, #0000, #0007 40px)"
+
+
+def hero(*lines):
+    words = "".join(f"<div>{line}</div>" for line in lines)
+    return (
+        f"<div style='position:absolute; inset:0; overflow:hidden; filter:brightness(.6)'>"
+        f"{portrait(5, 700)}</div><div style='position:absolute; inset:0; background:{STRIPES}'></div>"
+        f"<div style='position:relative; color:#fff; font:700 34px/44px Inter; margin:30px'>{words}</div>"
+    )
+
+
+def test_a_headline_on_a_photograph_is_replaced_whole(draw):
+    source = draw(hero("Find your next", "favourite place", "to stay"), 700, 300, 1)
+    assert rows_of(edit(source, 'change the headline to "Travel light"')) == ["Travel light"]
+
+
+def test_a_line_on_a_photograph_is_fitted_to_its_letters_and_joined(draw):
+    source = draw(hero("Find your place"), 700, 200, 1)
+    rows, columns = np.nonzero(np.asarray(source).min(axis=2) > 220)
+    ink = Box(columns.min(), rows.min(), columns.max() + 1, rows.max() + 1)
+    cut = ink.left + round(0.28 * ink.width)  # between the first two words
+    loose = ink.grown(0, 8)
+    scene = misread(source, ("Find", loose._replace(right=cut)), ("your place", loose._replace(left=cut + 6)))
+    (line,) = scene.lines
+    assert line.text == "Find your place"
+    assert np.abs(np.subtract(line.box, ink)).max() <= 2
+
+
+def test_the_sides_of_a_button_are_no_brackets(draw):
+    style = "display:inline-block; padding:8px; border:1px solid #26e; color:#26e"
+    source = draw(f"<div style='{style}'>Follow</div>", 140, 80, 1)
+    right = np.flatnonzero((np.asarray(source).min(axis=2) < 200).any(axis=0))[-1]
+    assert misread(source, ("[ Follow ]", Box(18, 33, right + 2, 45))).lines[0].text == "Follow"
+
+
+def test_real_brackets_stay(draw):
+    source = draw("[ Follow ]", 140, 80, 1)
+    assert misread(source, ("[ Follow ]", Box(20, 23, 94, 38))).lines[0].text == "[ Follow ]"
+
+
+def stats(*cards):
+    return f"{TINTED}<div style='{ROW % 24}'>" + "".join(
+        f"<div style='width:200px; background:{colour}; color:#fff'><div style='padding:12px'>"
+        f"<b style='font-size:38px'>{figure}</b><br>{label}</div>"
+        "<div style='background:#0002; padding:4px; text-align:center'>More</div></div>"
+        for figure, label, colour in cards
+    )
+
+
+ORDERS, VISITORS = (150, "New Orders", "#00a65a"), (65, "Visitors", "#dd4b39")
+
+
+def test_a_tile_goes_with_its_foot(draw):
+    edited = edit(draw(stats(ORDERS, VISITORS), 760, 500), "swap the New Orders and Visitors tiles")
+    assert unlike(edited, draw(stats(VISITORS, ORDERS), 760, 500)) < 0.001
+
+
+def test_the_darker_foot_of_a_card_takes_its_new_colour(draw):
+    edited = edit(draw(stats(ORDERS, VISITORS), 760, 500), "make the New Orders card #6633cc")
+    assert unlike(edited, draw(stats((150, "New Orders", "#6633cc"), VISITORS), 760, 500)) < 0.001
+
+
+def posts(*seeds):
+    return f"<style>html{{background:#eef1f6}}</style><div style='{ROW % 24}'>" + "".join(
+        f"<div style='width:180px; background:#fff; line-height:0; outline:1px solid #ccd'>"
+        f"{portrait(seed, 180)}"
+        f"<div style='padding:14px; line-height:24px'><b>Story {seed}</b><br>Read it now</div></div>"
+        for seed in seeds
+    )
+
+
+def test_a_card_under_a_photograph_is_one_card(draw):
+    source = draw(posts(1, 2, 3), 800, 420, 1)
+    assert [photo.box[3] for photo in find(source, "the photos")] == pytest.approx([200] * 3, abs=2)
+    edited = edit(source, "swap the first and second cards in the top row")
+    assert unlike(edited, draw(posts(2, 1, 3), 800, 420, 1)) < 0.002
+
+
+def form(*hints):
+    line = "border-bottom:1px solid #aaa; padding:8px 0; margin:26px 0; color:#777"
+    fields = "".join(f"<div style='{line}'>{hint}</div>" for hint in hints)
+    return f"{TINTED}<div style='{CARD}; width:260px; height:300px'>{fields}"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "hints"),
+    [
+        ("remove the Company field", ["Town", "Phone", "Website"]),
+        ("put the Website field above Town", ["Company", "Website", "Town", "Phone"]),
+    ],
+)
+def test_a_field_may_have_only_a_line_under_it(draw, prompt, hints):
+    assert rows_of(edit(draw(form("Company", "Town", "Phone", "Website"), 360, 400), prompt)) == hints
+
+
+def test_closing_the_gap_of_a_lone_banner_brings_up_what_is_below(draw):
+    def page(banner):
+        return f"{TINTED}{banner}<div style='{CARD}; width:400px'><h3>Sales</h3>Up by a tenth</div>"
+
+    banner = "<div style='background:#cde; padding:12px; width:410px; margin-bottom:20px'>Need help? Ask us"
+    edited = edit(draw(page(f"{banner}</div>"), 520, 400), "remove the blue banner and bring Sales up")
+    assert unlike(edited, draw(page(""), 520, 400)) < 0.001
+
+
+def test_a_card_that_runs_off_the_foot_still_does_when_it_moves_up(draw):
+    def card(title, lines):
+        style = f"{CARD}; width:300px; margin-bottom:20px"
+        return f"<div style='{style}'><h3>{title}</h3>{'<p>A line' * lines}</div>"
+
+    source = draw(f"{TINTED}{card('Profile', 1)}{card('History', 9)}", 800, 388, 1)
+    edited = edit(source, "remove the Profile card and close the gap")
+    assert rows_of(edited)[0] == "History"
+    assert np.array_equal(np.asarray(edited)[-4:, 24:350], np.asarray(source)[-4:, 24:350])
+
+
+CONTACT = (
+    "<h3>Ada Byron</h3><p>Email Address: ada@example.org<p>VAT Number: FRB1235476"
+    "<h3>About me</h3><p style='margin:0'>I write about engines and about the<br>numbers that they work on."
+    "<p>Copyright Harbour 2023"
+)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "gone", "kept"),
+    [
+        ("hide Ada Byron's name, email and VAT number", ["Byron", "ada@", "FRB"], ["Email", "VAT"]),
+        ("update the copyright year to 2031", ["2023"], ["Copyright Harbour 2031"]),
+        ("remove the About me paragraph", ["engines", "numbers"], ["About me"]),
+        ("can the About me heading be 20% bigger?", ["20%"], ["About me"]),
+    ],
+)
+def test_a_label_names_what_it_stands_by(draw, prompt, gone, kept):
+    shown = "\n".join(rows_of(edit(draw(CONTACT, 420, 340), prompt)))
+    assert [words for words in gone + kept if words in shown] == kept
+
+
+def menu(*entries):
+    links = "".join(f"<div style='padding:10px'>{entry}</div>" for entry in entries)
+    bar = "position:absolute; inset:0 auto 0 0; width:170px; padding:14px; background:#234; color:#fff"
+    return f"<div style='{bar}'>{links}</div>"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "entries"),
+    [
+        ("swap Forms and Tables in the sidebar", ["Home", "Tables", "Charts", "Forms"]),
+        ("add a folder called Archive under Charts", ["Home", "Forms", "Charts", "Archive", "Tables"]),
+        ("remove Charts from the menu, no gap left behind", ["Home", "Forms", "Tables"]),
+    ],
+)
+def test_a_menu_is_changed_in_everyday_words(draw, prompt, entries):
+    assert rows_of(edit(draw(menu("Home", "Forms", "Charts", "Tables"), 700, 360), prompt)) == entries
+
+
+def test_things_beside_several_others_do_not_take_those_along(draw):
+    with pytest.raises(InvalidRequestError):
+        edit(draw(menu("Home", "Forms", "Charts"), 700, 300), "remove the arrows next to Home and Forms")
+
+
+def test_a_badge_goes_into_the_corner_that_was_named(draw):
+    source = draw(posts(1), 500, 320, 1)
+    edited = edit(source, 'add a "SALE" tag at the bottom left of the photo')
+    rows, columns = np.nonzero((np.asarray(edited) != np.asarray(source)).any(axis=2))
+    assert 20 < columns.min() < 32
+    assert 188 < rows.max() < 200
