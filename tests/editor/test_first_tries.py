@@ -7,6 +7,8 @@ from nbretouch import InvalidRequestError, find
 from nbretouch._core.geometry import Box
 
 from support.drawn_pages import CARD, ROW, TINTED, edit, misread, portrait, rows_of, unlike
+from support.on_images import read_text
+from support.pictures import difference
 
 STRIPES = "repeating-linear-gradient(80deg, #0000, #0007 40px)"
 
@@ -174,3 +176,87 @@ def test_a_badge_goes_into_the_corner_that_was_named(draw):
     rows, columns = np.nonzero((np.asarray(edited) != np.asarray(source)).any(axis=2))
     assert 20 < columns.min() < 32
     assert 188 < rows.max() < 200
+
+
+def labelled(**values):
+    field = "display:block; width:300px; margin:6px 0 14px; padding:9px; font:inherit; border:1px solid #bbb"
+    return "".join(f"{label}<input style='{field}' value='{value}'>" for label, value in values.items())
+
+
+@pytest.mark.parametrize(
+    ("prompt", "rows"),
+    [
+        ("change the username to Sam", ["Username", "Sam", "Address", "12 Quay Street"]),
+        ("black out what's typed in the Address field", ["Username", "michael23", "Address"]),
+        ("hide the text in the Address field", ["Username", "michael23", "Address"]),
+        ("change the Address value to Leeds", ["Username", "michael23", "Address", "Leeds"]),
+    ],
+)
+def test_what_is_in_a_field_is_not_its_label(draw, prompt, rows):
+    source = draw(labelled(Username="michael23", Address="12 Quay Street"), 400, 200)
+    assert rows_of(edit(source, prompt)) == rows
+
+
+def features(*names):
+    disc = "width:70px; height:70px; border-radius:50%; margin:auto; background:"
+    colours = {"Shop": "#f59e0b", "Design": "#2563eb", "Safety": "#16a34a"}
+    return "<div style='display:flex; text-align:center'>" + "".join(
+        f"<div style='width:240px'><div style='{disc}{colours[name]}'></div><h3>{name}</h3>"
+        f"All about {name.lower()},<br>in two short lines.</div>"
+        for name in names
+    )
+
+
+def test_a_column_with_no_frame_goes_with_its_icon(draw):
+    edited = edit(draw(features("Shop", "Design", "Safety"), 760, 240), "swap the Shop and Safety columns")
+    assert unlike(edited, draw(features("Safety", "Design", "Shop"), 760, 240)) < 0.004
+
+
+def test_a_headline_does_not_take_in_the_line_under_it(draw):
+    source = draw("<div style='font-size:60px'>Showcase</div>Launch your landing page today", 400, 150, 1)
+    headline, small = (line.box for line in read_text(source))
+    texts = ("Showcase", headline._replace(bottom=small.bottom)), ("Launch your landing page today", small)
+    scene = misread(source, *texts, ("More", small.moved(0, 25)))
+    assert scene.lines[0].box.bottom == pytest.approx(headline.bottom, abs=2)
+
+
+def test_rows_that_start_at_the_edge_of_the_picture_can_be_measured(draw):
+    rows = "".join(
+        f"<div style='margin-left:15px; padding:12px 0; border-bottom:1px solid #ccc'>{name}</div>"
+        for name in ("About", "Services", "History")
+    )
+    sheet = "<div style='margin:40px 0 0 -20px; width:320px; background:#fff'>"
+    source = draw(f"<style>html{{background:#eee}}</style>{sheet}{rows}", 700, 400, 1)
+    assert all(element.box[0] >= 0 for element in find(source))
+    assert rows_of(edit(source, "change Services to Prices")) == ["About", "Prices", "History"]
+
+
+def test_several_buttons_that_grow_keep_their_gap(draw):
+    def buttons(zoom):
+        style = f"zoom:{zoom}; padding:10px 20px; background:#2563eb; color:#fff"
+        return f"<div style='{ROW % 4}; height:80px'><div style='{style}'>Save</div><div style='{style}'>Undo"
+
+    edited = edit(draw(buttons(1), 400, 120), "make the Save and Undo buttons 50% bigger")
+    first, second = (find(edited, f"the {label} button")[0].box for label in ("Save", "Undo"))
+    assert second[0] - first[2] == pytest.approx(8, abs=1)
+
+
+def test_a_new_background_leaves_a_card_with_a_grey_field_alone(draw):
+    def page(colour):
+        field = "<div style='background:#e3e3e3; padding:20px'>Harbour books</div>"
+        card = f"<div style='background:#fff; padding:20px; width:260px'><p>Company</p>{field}</div>"
+        return f"<style>html{{background:{colour}}}</style>{card}"
+
+    edited = edit(draw(page("#f4f3ef"), 700, 500, 1), "make the beige page background #bbccff")
+    assert (difference(edited, draw(page("#bbccff"), 700, 500, 1)) > 20).mean() < 0.0002
+
+
+def test_a_slightly_darker_background_leaves_the_colour_of_text(draw):
+    source = draw("<h2 style='color:#d01a7a'>Grow fast</h2>", 400, 200)
+    edited = edit(source, "make the background #e6e6e6")
+    assert (np.asarray(edited) == (0xD0, 0x1A, 0x7A)).all(axis=2).sum() > 100
+
+
+def test_a_part_of_a_thing_that_is_absent_does_not_stand_for_the_thing(draw):
+    source = draw(f"{TINTED}<div style='{CARD}; width:300px'><h3>Sales</h3>Up by a tenth</div>", 500, 400)
+    assert not find(source, "the chart legend")

@@ -5,27 +5,12 @@ import pytest
 from PIL import Image, ImageDraw
 
 from nbretouch import InvalidRequestError, find
-from nbretouch._vision.text import in_rows
 
-from support.on_images import edit_picture, read_text
+from support.drawn_pages import CARD, edit, rows_of, unlike
 from support.pictures import difference
 
 TINTED = "<body style='background:#eef'>"
-CARD = "background:#fff; border:1px solid #ccd; border-radius:6px; padding:16px"
 FIELD = "display:block; width:300px; margin:6px 0 14px; padding:9px; font:inherit; border:1px solid %s"
-
-
-def edit(image, prompt):
-    return edit_picture(image, [prompt], None).image
-
-
-def rows_of(image):
-    return [" ".join(line.text for line in row) for row in in_rows(read_text(image))]
-
-
-def unlike(image, truth):
-    """The share of the picture that plainly differs."""
-    return (difference(image, truth) > 90).mean()
 
 
 def stats(colour="#111", figures=("$ 1,345", "23", "150GB")):

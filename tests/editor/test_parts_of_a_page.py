@@ -7,21 +7,10 @@ from nbretouch import InvalidRequestError, find
 from nbretouch._core.trace import Move, Rearrangement
 from nbretouch._editor.bystanders import check_bystanders
 from nbretouch._vision.scene.scene import Scene
-from nbretouch._vision.text import in_rows
 
+from support.drawn_pages import CARD, edit, rows_of
 from support.mockup_pages import changed_box
-from support.on_images import edit_picture, read_text
 from support.pictures import difference
-
-CARD = "background:#fff; border:1px solid #ccd; border-radius:6px; padding:16px"
-
-
-def edit(image, prompt):
-    return edit_picture(image, [prompt], None).image
-
-
-def rows_of(image):
-    return [" ".join(line.text for line in row) for row in in_rows(read_text(image))]
 
 
 def meter(colour, percent):

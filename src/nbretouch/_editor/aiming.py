@@ -6,12 +6,15 @@ from typing import Any
 
 from nbretouch._core.geometry import Box
 from nbretouch._imaging.colours import Colour, as_hex, rgb_of
+from nbretouch._vision.charts import may_be_figure
 from nbretouch._vision.objects.patches import is_photograph
 from nbretouch._vision.query.nouns import FIELDS, FIGURE_NOUNS, METERS
 from nbretouch._vision.query.targets import Query, Target
 from nbretouch._vision.scene.cards import heads_of
 from nbretouch._vision.scene.holders import is_card, is_drawing, is_noun, named_by, stands_out
 from nbretouch._vision.scene.items import is_entry, peers_of
+from nbretouch._vision.scene.landmarks import is_in_frame
+from nbretouch._vision.scene.matching import find_matches
 from nbretouch._vision.scene.meters import meters_in
 from nbretouch._vision.scene.nodes import Node, Surface, Text, in_order
 from nbretouch._vision.scene.selecting import Selected
@@ -94,7 +97,18 @@ def _aimed_at_series(page: Page, step: Step) -> Step:
 
 def _as_series(page: Page, target: Target) -> Target | None:
     series = _as_kind(target, "series")
-    return series if _is_bare(target) and page.search().candidates(series) else None
+    is_likely = _is_bare(target) and not _is_on_a_control(page, series)
+    return series if is_likely and page.search().candidates(series) else None
+
+
+def _is_on_a_control(page: Page, target: Target) -> bool:
+    """Such words are no legend's, and looking for charts takes time."""
+    if may_be_figure(page.scene.pixels):
+        return False
+    matches = (it for query in target.readings for it in find_matches(page.scene.lines, query.text or ""))
+    holders = [page.scene.holder(match.box) for match in matches]
+    plain = [it for it in holders if not (it.kind == "control" and stands_out(it))]
+    return bool(holders) and all(is_in_frame(page.scene, it) for it in plain)
 
 
 def _is_bare(target: Target) -> bool:

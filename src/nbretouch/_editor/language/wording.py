@@ -70,6 +70,10 @@ _MEANS = {
     r"\b(?:put|move) <a> where <b> is,? and vice versa": r"swap \1 and \2",
     r"\b(round(?:ed|er)?(?: corners)?), (?:about|say|around) (?=\d)": r"\1 to ",
     r"\b((?:duplicate|copy) [^,;]+?),? and (?:call|label|name) (?:it|the copy) ": r"\1 with the label ",
+    r"\bmove the (?:\w+ ){0,2}(?:underline|indicator)(?: from <a>)? (?:to|under) <b><end>": (
+        r"make \2 the active tab"
+    ),
+    r"\b(?:keep|show) (?:only|just) <a>,? (?:and )?(?:crop|cut)(?: off| away| out)? the rest": r"crop to \1",
     r"\bput <a> first and <b> second<end>": r"move \1 before \2",
     r"\bthe same <colour> as ": "the same colour as ",
     r"\b(?:stretch|widen|extend) <a> to (?:match )?the (?:same )?width (?:of|as) ": r"make \1 as wide as ",

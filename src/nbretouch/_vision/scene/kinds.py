@@ -20,6 +20,7 @@ from .holders import button_of, is_drawing, is_noun, is_placeholder, stands_out
 from .items import entries, rows_in
 from .landmarks import bars
 from .matching import Match, Words
+from .neighbours import is_on_photograph
 from .nodes import Node, Surface, Text, in_order
 from .passages import Allows, spanning, texts_inside, texts_of_kind, title_among
 from .places import holds_most
@@ -83,7 +84,8 @@ def of_kind(scene: Scene, query: Query, allows: Allows | None) -> Sequence[Node]
     if kind == "panel":
         return cards_in(scene, is_counted=query.every or query.pick is not None)
     if kind == "rule":
-        return [node for node in nodes if node.kind == "rule"]
+        rules = (node for node in nodes if node.kind == "rule")
+        return [it for it in rules if it.parent and not is_on_photograph(scene, it.box.grown(8), it.parent)]
     if kind == "image":
         pictures = [node for node in nodes if node.parent and is_drawing(scene, node)]
         pictures = [node for node in pictures if not (node.parent in pictures and node.kind == "icon")]

@@ -33,8 +33,9 @@ from .scene import CONTRIBUTORS, Scene, contributor
 from .stacks import bands_of, gap, is_same, row_of, stack_of
 from .symbols import button_around, shaped_like
 
-# On a page, no thing in a photograph goes by the nouns of these kinds.
-_DRAWN = ("control", "panel", "post", "bar", "row", "image", "icon", "title")
+# On a page, no thing in a photograph goes by the nouns of these kinds, or by these.
+_DRAWN = ("control", "panel", "post", "bar", "row", "image", "icon", "title", "data")
+_WRITTEN = f"{ITEMS}|paragraph"
 _NO_VALUES = "card|button|row|icon|tab|badge"  # even where a column has that heading
 _SORTED = ("row", "panel", "title")  # "the meal rows" are several, and not the one that says "Meals"
 _MOST_LISTED = 6
@@ -100,7 +101,7 @@ class Search:
         if target.members and all(self.candidates(member) for member in target.members):
             tries = tries[: len(visible)]
         elif (
-            not any(query.kind in _DRAWN or is_noun(ITEMS, query.noun) for query in visible)
+            not any(query.kind in _DRAWN or is_noun(_WRITTEN, query.noun) for query in visible)
             or self._is_a_photograph
         ):
             tries += [(query, False) for query in target.readings if query.kind == "object"]
@@ -126,8 +127,10 @@ class Search:
 
     @property
     def _is_a_photograph(self) -> bool:
-        """And no page with a large one on it, which would have a bar with words."""
-        is_page = any(bar.texts and bar.kind == "bar" for bar in self.scene.root.held)
+        """And no page with a large one on it, which would have a bar with words, or several buttons."""
+        root = self.scene.root
+        buttons = [text for text in root.texts if button_of(text)]
+        is_page = len(buttons) > 2 or any(bar.texts and bar.kind == "bar" for bar in root.held)
         return not is_page and self.scene.measured(_is_photographed)
 
     def _is_a_label(self, query: Query, target: Target) -> bool:

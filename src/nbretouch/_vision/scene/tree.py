@@ -14,6 +14,7 @@ from nbretouch._imaging.masks import within
 from nbretouch._imaging.shades import distance, median_colour, saturation
 
 from ..text import Line
+from ..text.remembered import Remembered
 from .blocks import Block, find_blocks
 from .ground import fit_gradient
 from .marks import LARGEST_ICON
@@ -57,9 +58,11 @@ _LARGE_CHILD = 0.2
 _LEAST_BARE = 0.3  # the share of a surface that must show, to judge its fill
 _TEXTURE_STEP = 6
 
+_known_blocks: Remembered[dict[tuple[Line, ...], list[Block]]] = Remembered(lambda _: {}, 2)
+
 
 def measure_tree(scene: "Scene") -> Surface:
-    blocks = find_blocks(scene.pixels, scene.steps, scene.lines, scene.unit, scene.noise > 0)
+    blocks = _blocks_of(scene)
     words = [word.box for line in scene.lines for word in Words.of(line).split() if _is_wording(word.text)]
     root = Surface(scene, Block.of(scene.frame))
     for block in sorted(blocks + list(_joined(scene, blocks)), key=lambda block: -block.box.area):
@@ -85,6 +88,14 @@ def measure_tree(scene: "Scene") -> Surface:
             _classify(scene, node)
             node.text = node.label.text if node.label and node.kind != "page" else ""
     return root
+
+
+def _blocks_of(scene: "Scene") -> list[Block]:
+    """They take most of the time, and people try one edit after another on the same picture."""
+    known, lines = _known_blocks(scene.pixels), tuple(scene.lines)
+    if lines not in known:
+        known[lines] = find_blocks(scene.pixels, scene.steps, lines, scene.unit, scene.noise > 0)
+    return known[lines]
 
 
 def holder_of(surface: Surface, box: Box) -> Surface:
