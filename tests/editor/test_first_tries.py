@@ -260,3 +260,33 @@ def test_a_slightly_darker_background_leaves_the_colour_of_text(draw):
 def test_a_part_of_a_thing_that_is_absent_does_not_stand_for_the_thing(draw):
     source = draw(f"{TINTED}<div style='{CARD}; width:300px'><h3>Sales</h3>Up by a tenth</div>", 500, 400)
     assert not find(source, "the chart legend")
+
+
+def test_a_name_under_its_label_is_hidden_and_the_label_stays(draw):
+    source = draw("<b>Skype</b><br>ada.byron<p><b>Town</b><br>Leeds", 300, 160)
+    assert rows_of(edit(source, "redact the Skype name")) == ["Skype", "Town", "Leeds"]
+
+
+def test_a_title_before_a_name_ends_no_sentence(draw):
+    assert rows_of(edit(draw("Author Name", 400, 80), "Replace Author Name with Dr. Chen")) == ["Dr. Chen"]
+
+
+def test_a_row_takes_its_bars_along(draw):
+    def products(*names):
+        rows = (
+            f"<div style='padding:14px 0; border-bottom:1px solid #ddd'>{name}"
+            f"<hr style='width:{20 * len(name)}px; margin:12px 0 0; border:2px solid #26e'></div>"
+            for name in names
+        )
+        return f"{TINTED}<div style='{CARD}; width:300px'>{''.join(rows)}"
+
+    edited = edit(draw(products("Phone", "Notebook", "Lamp"), 400, 300), "swap the Phone and Notebook rows")
+    assert unlike(edited, draw(products("Notebook", "Phone", "Lamp"), 400, 300)) < 0.001
+
+
+def test_a_large_letter_is_no_portrait_in_another_theme(draw):
+    def page(ground, ink):
+        return f"<style>html{{background:{ground}}}</style><p style='font-size:64px; color:{ink}'>Good room"
+
+    edited = edit(draw(page("#1b1c1d", "#fff"), 1280, 800, 1), "light mode")
+    assert unlike(edited, draw(page("#fff", "#111"), 1280, 800, 1)) < 0.0001

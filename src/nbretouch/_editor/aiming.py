@@ -30,7 +30,7 @@ _OF_A_CARD = ("remove", "hide", "blur", "move", "duplicate", "highlight", "fade"
 _OF_VALUES = ("hide", "blur", "restyle", "capitalise", "underline")
 _WITH_LABEL = ("remove", "hide", "move", "swap places", "duplicate")
 _OF_AN_ITEM = ("remove", "duplicate")
-_LISTS = r"(?i)\b(?:list|table|menu|nav\w*|side ?bar|tabs|tab bar|header|footer)$"
+_LISTS = r"(?i)\b(?:list|table|menu|nav\w*|side ?bar|tabs|tab bar|header|footer|links)$"
 _ENDS = ("top", "bottom", "first", "last", "start", "front", "end")
 
 

@@ -17,6 +17,7 @@ from .refusal import refusal
 _USUAL_GAP = 0.8  # units, the height of ordinary text, where no neighbours show what the gap is
 _LOOSE = 4  # units; what lies beyond a wider gap is placed by itself, and does not follow
 _HUGGING = 3  # units; a card with less room than this at its foot is as high as its content
+_PARTING = 0.7  # of the width of a row
 _CUT_OFF = 5  # pixels from the foot of the picture
 
 
@@ -73,7 +74,7 @@ def rearranged(page: Page, stack: Stack, items: Sequence[Node | Size]) -> tuple[
     moved = [Change(item, to, clip=clip) for item, to in pairs if isinstance(item, Node) and to != item.box]
     moved += _companions(stack, moved, others) if axis and len(items) != len(stack.members) else []
     if set(items) == set(stack.members) and _is_ruled(stack):  # the rules and stripes of a table stay
-        places = [member.box for member in stack.members]
+        places = [_in_line_with(item, member) for item, member in zip(items, stack.members, strict=True)]
         moved = [
             change
             for item, place in zip(items, places, strict=True)
@@ -124,8 +125,16 @@ def closed_up(page: Page, stack: Stack, gone: Sequence[Node]) -> list[Change]:
 
 
 def _contents_moved(row: Node, place: Box) -> list[Change]:
-    children = (child for child in row.children if child.kind != "rule")
+    """All but the rule that parts it from the next."""
+    children = (it for it in row.children if it.kind != "rule" or it.box.width < _PARTING * row.box.width)
     return [Change(child, along(child.box, 1, place.top - row.box.top)) for child in children]
+
+
+def _in_line_with(row: Node | Size, slot: Node) -> Box:
+    """With nothing drawn between rows, their edges are only guessed, but their baselines are known."""
+    if isinstance(row, Surface) or not isinstance(row, Node) or not len(row.texts) == len(slot.texts) == 1:
+        return slot.box
+    return along(row.box, 1, slot.texts[0].line_box.bottom - row.texts[0].line_box.bottom)
 
 
 def _is_of_one_size(stack: Stack) -> bool:

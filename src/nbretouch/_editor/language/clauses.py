@@ -43,9 +43,12 @@ SLOTS = {
     "angle": r"-?\d{1,3} ?(?:°|deg(?:rees?)?)?",
 }
 
+NO_TITLE = r"(?<![DM]r)(?<!Mrs)(?<!Ms)(?<!Prof)"
+"""Before a full stop, so that no sentence ends in "Dr. Chen"."""
 _DESCRIPTION = re.compile(
     r"^(?:an?|some\w*|any\w*|another|the|its|their|be|look|match|use|have|more|less)\b"
-    r"|(?:,| and| then| so| while| if) [a-z]| font$| in [a-z]+$|[\"“”]|[.!] "
+    r"|(?:,| and| then| so| while| if) [a-z]| font$| in [a-z]+$|[\"“”]"
+    rf"|{NO_TITLE}[.!] "
     r"|^(?:upper ?case|lower ?case|all caps|bold|italics?|underlined|transparent|nothing|gr[ae]y ?scale"
     r"|(?:dark|light) (?:mode|theme)|(?:rgb|hsl)a? ?\(.*|\d+ ?(?:px|pt)"
     r"|[\d.]+ ?(?:%|px|pixels|x|×|times) (?:[a-z]+er|as [a-z]+)"

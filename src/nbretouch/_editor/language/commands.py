@@ -69,7 +69,8 @@ _ORDERS: Rewrites = {
     "(?P<a>(?:add|put|insert|move|place) .+) between <b> and .+": "{a} after {b}",
     "(?:put|place) (?P<a>an? .*<shape>) on <b>": "add {a} around {b}",
     "(?:tag|mark|flag|badge) <a> (?:as|with) (?P<b><quote>)": "add a {b} badge to {a}",
-    "(?:add|put) (?P<a><quote>) as (?P<b>(?:an?|the) .+)": "add {b} {a}",
+    "(?:add|put) (?P<a><quote>) as (?P<b>(?:an?|another|the) .+)": "add {b} {a}",
+    r"(?:add|put) (?P<a><quote>) as (?:an?|another) (?:new )?(?P<b>\w+ .+)": "add a {a} {b}",
     r"(?:add )?(?:another|one more) (?P<a>\w+) (?:just )?like (?:the )?<b>(?: one| (?P=a))?": (
         "duplicate the {b} {a}"
     ),

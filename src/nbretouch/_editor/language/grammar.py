@@ -13,7 +13,7 @@ from nbretouch._vision.query.targets import THIS
 from ..operations import OPERATIONS
 from ..refusal import refusal
 from .asides import without_courtesies
-from .clauses import SWAPPED_PAIR, Step, parse_clause
+from .clauses import NO_TITLE, SWAPPED_PAIR, Step, parse_clause
 from .commands import as_commands, with_a_verb
 from .vocabulary import VERB
 from .wording import plainly
@@ -22,7 +22,8 @@ LONGEST_PROMPT = 2000
 _LONGEST_CLAUSE = 40  # words
 _LONGEST_LIST = 10
 
-_STOP = r"[.!?;]+ (?!(?<=[!?] )(?-i:box|button|card|link|heading|title|text)\b)"  # not in "the Help? box"
+# No sentence ends in "the Need help? box".
+_STOP = rf"(?-i:{NO_TITLE})[.!?;]+ (?!(?<=[!?] )(?-i:box|button|card|link|heading|title|text)\b)"
 _SEPARATOR = re.compile(rf"(?i)((?:{_STOP}|,? (?:and|then|also|plus) |, )(?:(?:and|then|also) )*)(?![^(]*\))")
 _IDLE = re.compile(
     r"(?i)please|thanks(?: a lot| so much)?|thank you|cheers|first|next|then|finally|also|hi"

@@ -74,6 +74,11 @@ _MEANS = {
         r"make \2 the active tab"
     ),
     r"\b(?:keep|show) (?:only|just) <a>,? (?:and )?(?:crop|cut)(?: off| away| out)? the rest": r"crop to \1",
+    r"\b(rebrand)(?: it| this)? from (?!<colour> to )[a-z-]+ (?=to <colour>)": r"\1 ",
+    r"\b(?:trim|crop|cut) (the .*(?:strip|bar|band|banner)) off the (top|bottom)<end>": (
+        r"crop off \1 at the \2"
+    ),
+    r"(\b(?:box|circle|ring|rectangle) a?round .+?),? with (?=the (?:note|label|caption) )": r"\1 and add ",
     r"\bput <a> first and <b> second<end>": r"move \1 before \2",
     r"\bthe same <colour> as ": "the same colour as ",
     r"\b(?:stretch|widen|extend) <a> to (?:match )?the (?:same )?width (?:of|as) ": r"make \1 as wide as ",

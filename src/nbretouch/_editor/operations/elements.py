@@ -50,7 +50,8 @@ OPERATIONS = (
         "add_text:fill_in_field",
         (
             "(?:type|enter|put|write|fill in) {text} "
-            "(?:in|into) (?=.* (?:field|input|search ?(?:box|bar))$){target}",
+            "(?:in|into) (?=.* (?:field|input|(?:e-?mail|name|password|text) box"
+            "|search ?(?:box|bar))$){target}",
             "(?:type|enter) {text} (?:in|into) {target}",
             "fill(?: in| out)? {target} with {quote}",
         ),

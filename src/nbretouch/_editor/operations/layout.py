@@ -103,6 +103,7 @@ OPERATIONS = (
             "(?:[ -]hand)?(?: corner| side| edge)?"
             "(?<!the left)(?<!the right)(?: of (?:{whole}|the (?:list|table|row|menu)|its \\w+))?",
             f"{_MOVE} {{target}} (?:to|in|into|at) the {_CORNER} (?:corner|side|edge) of {{other}}",
+            f"{_MOVE} {{target}} (?:to|at) the far {_CORNER} of {{other}}",
             f"{_MOVE} {{target}} (?:to|in|into|at) the {_CORNER}(?<!the left)(?<!the right) of {{other}}",
             f"{_MOVE} {{target}} (?={_HOW_FAR}){_SHIFT}",
             f"{_MOVE} {{target}} (?:to|on) the {_CORNER}",

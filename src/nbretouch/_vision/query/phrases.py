@@ -36,7 +36,7 @@ _THIS = "(?:(?:the|this|that) )?(?:(?:selected|marked|masked|painted) )?(?:regio
 _THIS += "|it|this|that|them|these|those|here|what(?: is|'s) (?:here|selected)"
 LONGEST_PHRASE = 40  # words
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
-_COUNTS = ["two", "three", "four", "five", "six"]
+_COUNTS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _SIDE = "(?:top|upper|bottom|lower)(?:[ -](?:left|right))?|left|right|middle"
 _CHOOSING = "|".join(["both|every|each|last", _SIDE, *_ORDINALS, *_COUNTS])
 _PICKS = "|".join(["last", _SIDE, *_ORDINALS])
@@ -75,7 +75,8 @@ def _pieces(words: str, readings: Sequence[Query]) -> list[str]:
     """The things of a list, each with the words that it leaves to the others."""
     first, *rest = pieces = re.split(r",? and |, | & ", words)
     is_placed_by_list = any(it.every and it.anchor and it.anchor.members for it in readings if it.noun)
-    if not rest or (is_placed_by_list and rest[-1].istitle()):  # "the arrows next to Blog and Shop"
+    # As in "the arrows next to Blog and Shop".
+    if not rest or (is_placed_by_list and re.match("(?!the |all |its )[A-Za-z]", rest[-1])):
         return [words]
     if owner := re.match("(.+['’]s) ", first):  # "Ada's name and photo"
         return [f"{owner[1]} {it}" if re.fullmatch("(?!the )[a-z -]+", it) else it for it in pieces]
@@ -415,6 +416,8 @@ def _with_noun(words: str, reading: Query, quotations: Quotations) -> list[Query
             else []
         )
     readings: list[Query] = []
+    if labelled := re.fullmatch(r"([A-Z]\w+) (?:name|handle|id)", words):  # "the Skype name"
+        readings.append(replace(reading, kind="text", noun="name", text=labelled[1], part="value"))
     if titled := re.fullmatch(r"([A-Z]\w+) (card|tile|box)", words):  # before any that is of that sort
         readings.append(replace(reading, kind="panel", noun=titled[2], text=titled[1]))
     for kind, nouns in NOUNS.items():

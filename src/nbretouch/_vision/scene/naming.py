@@ -79,7 +79,7 @@ def thing_named(scene: Scene, text: Text, query: Query) -> Node | None:
         if query.part != "value" and is_underlined_field(text):
             return row_of(scene, text)
         if query.part == "value":
-            return text if is_noun(FIELDS, noun) else value_of(scene, text)
+            return text if is_noun(FIELDS, noun) else value_of(scene, text, is_surely_label=noun == "name")
     if not query.part and is_noun(f"{ITEMS}|{TABS}|menu", noun) and noun != "tab":
         return item_of(scene, text)
     if noun == "line" and query.kind == "text" and not query.part and _is_in_a_row(scene, text):

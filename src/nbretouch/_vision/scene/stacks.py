@@ -205,7 +205,7 @@ def _underline_of(text: Text) -> list[Node]:
         box.left - 3 * box.height,
         box.bottom + box.height // 4,
         box.right + 3 * box.height,
-        box.bottom + 2 * box.height,
+        box.bottom + 2 * min(box.height, 2 * scene.unit),
     )
     area = area.clipped(scene.frame)
     if not (area.area and text.parent and text.parent.colour is not None):

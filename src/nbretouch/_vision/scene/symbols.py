@@ -17,6 +17,7 @@ from .marks import Icon
 from .matching import Match, Words
 from .nodes import Node, Surface, Text, in_order
 from .scene import Scene
+from .stacks import is_same
 
 _SMOOTH = 72  # pixels to which a small icon is enlarged, so that its outline has no steps
 _RING = 0.15  # of its width: the most that a ring around a drawing takes on each side
@@ -66,7 +67,9 @@ def _drawn_icons(scene: Scene) -> list[tuple[Node, list[Array]]]:
     ]
     signs = (word for line in scene.lines if len(line.text) > 2 for word in Words.of(line).split(_SIGN))
     letters += [scene.text_at(Match((word,))) for word in signs]
-    nodes = in_order([*_rejoined(scene, of_kind(scene, Query("icon", noun="icon"), None)), *letters])
+    icons = _rejoined(scene, of_kind(scene, Query("icon", noun="icon"), None))
+    letters = [it for it in letters if not any(is_same(it, icon) for icon in icons)]
+    nodes = in_order([*icons, *letters])
     return [
         (node, shapes_in(scene.pixels[node.box.grown(3).clipped(scene.frame).slices]))
         for node in nodes

@@ -4,7 +4,7 @@ Sizes are in units, the height of ordinary text, so that they hold at any scale.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -162,6 +162,7 @@ def _joined(scene: "Scene", blocks: list[Block]) -> Iterator[Block]:
         for box in boxes
         if box.left == 0 and _NARROWEST_SIDEBAR * scene.unit < box.width < _WIDEST_SIDEBAR * frame.width
     ]
+    yield from _side_by_side([box for box in boxes if box.left > 0 and box.right < frame.right], scene.unit)
     wide = sorted(cards + sidebars, key=lambda box: box.top)
     while wide:
         parts = [wide.pop(0)]
@@ -175,6 +176,15 @@ def _joined(scene: "Scene", blocks: list[Block]) -> Iterator[Block]:
         whole = Box.around(parts)
         if len(parts) > 1 and all(np.abs(np.subtract(whole, box)).max() > 2 * slack for box in boxes):
             yield Block.of(whole)
+
+
+def _side_by_side(boxes: list[Box], unit: int) -> Iterator[Block]:
+    """A card that is a tile or a picture with a wider body right against it."""
+    tall = [box for box in boxes if box.height > _TALLEST_ROW * unit and box.width > _SMALLEST_TILE * unit]
+    for tile, body in permutations(tall, 2):
+        is_level = abs(tile.top - body.top) + abs(tile.bottom - body.bottom) + abs(tile.right - body.left) < 4
+        if is_level and 1.5 * tile.width < body.width:
+            yield Block.of(Box.around([tile, body]))
 
 
 def _texts(scene: "Scene", root: Surface) -> Iterator[Text]:
@@ -293,13 +303,15 @@ def _classify(scene: "Scene", node: Surface) -> None:
 
 
 def _beside_its_body(node: Surface) -> Box | None:
-    """The photograph of a card whose words are under it, on a plain part as wide as itself."""
-    box = node.rough_box
-    for body in (each for each in node.held if isinstance(each, Surface) and each.texts):
-        left, top, right, bottom = np.abs(np.subtract(body.rough_box, box))
-        if max(left, right, bottom) <= 3 and top > _SMALLEST_TILE * node.scene.unit and body.is_flat:
-            return box._replace(bottom=body.rough_box.top)
-    return None
+    """The photograph of a card whose words are under or over it, on plain parts as wide as itself."""
+    box = rest = node.rough_box
+    for part in (each for each in node.held if isinstance(each, Surface) and each.texts and each.is_flat):
+        left, top, right, bottom = np.abs(np.subtract(part.rough_box, box))
+        if max(left, right, bottom) <= 3:
+            rest = rest._replace(bottom=part.rough_box.top)
+        elif max(left, right, top) <= 3:
+            rest = rest._replace(top=part.rough_box.bottom)
+    return rest if rest != box and rest.height > _SMALLEST_TILE * node.scene.unit else None
 
 
 def _is_roomy_button(node: Surface) -> bool:

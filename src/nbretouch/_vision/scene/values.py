@@ -29,8 +29,8 @@ _NAME = r"(?:[A-Z][a-z]+(?:[A-Z][a-z]+)?\.? ){1,2}[A-Z][A-Za-z'-]*[a-z]\.?"
 _NAME_GAP = 2.5  # heights of a name, from its avatar
 
 
-def value_of(scene: Scene, label: Text) -> Text | None:
-    """After its colon, or in stronger letters right under it."""
+def value_of(scene: Scene, label: Text, *, is_surely_label: bool = False) -> Text | None:
+    """After its colon, or right under it. Only stronger letters there show that it is a label."""
     words, box = label.match.parts[-1], label.rough_box
     rest = re.compile(r" ?: *(\S.*)?$").match(words.line.text, words.end)
     if rest and rest[1]:
@@ -44,7 +44,7 @@ def value_of(scene: Scene, label: Text) -> Text | None:
     else:
         under = (it for it in texts if 0 <= it.rough_box.top - box.bottom < 1.5 * box.height)
         flush = (it for it in under if abs(it.rough_box.left - box.left) < box.height / 2)
-        found = next((it for it in flush if not is_as_strong(label, it)), None)
+        found = next((it for it in flush if is_surely_label or not is_as_strong(label, it)), None)
     return scene.text_at(replace(found.match, rank=label.match.rank)) if found else None
 
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from nbretouch._imaging.masks import dilated, eroded, extent, labelled, within
 from nbretouch._imaging.pixels import Array, bounds
-from nbretouch._imaging.shades import distance, saturation
+from nbretouch._imaging.shades import colour_shares, distance, saturation
 from nbretouch._vision.objects.patches import photographs as busy_patches
 from nbretouch._vision.scene.blocks import Block, find_blocks, steps_in
 
 _SMALLEST, _LARGEST_PORTRAIT, _WIDEST_SHADOW = 2.5, 16, 8  # units
-_LEAST_OF_PORTRAIT = 0.2
+_LEAST_OF_PORTRAIT, _TWO_TONE = 0.2, 0.8
 _SHADE, _GREYISH, _VIVID, _SOFT_EDGE = 170, 30, 110, 8  # levels
 
 
@@ -30,7 +30,8 @@ def framed_photographs(pixels: Array, photographs: Array, frames: Sequence[Block
             _trim(pixels, mask, frame, unit)
         elif abs(box.width - box.height) < unit and box.width < _LARGEST_PORTRAIT * unit:
             patches = busy_patches(np.ascontiguousarray(pixels[box.slices]))
-            if any(patch.area > _LEAST_OF_PORTRAIT * box.area for patch in patches):
+            is_letter = colour_shares(pixels[box.slices][frame.solid], 24)[:2].sum() > _TWO_TONE
+            if not is_letter and any(patch.area > _LEAST_OF_PORTRAIT * box.area for patch in patches):
                 mask[box.slices] |= frame.solid
     return mask
 
