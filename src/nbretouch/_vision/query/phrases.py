@@ -416,8 +416,8 @@ def _with_noun(words: str, reading: Query, quotations: Quotations) -> list[Query
             else []
         )
     readings: list[Query] = []
-    if labelled := re.fullmatch(r"([A-Z]\w+) (?:name|handle|id)", words):  # "the Skype name"
-        readings.append(replace(reading, kind="text", noun="name", text=labelled[1], part="value"))
+    if account := re.fullmatch(r"([A-Z]\w+) (?:name|handle|id)", words):  # "the Skype name"
+        readings.append(replace(reading, kind="text", noun="name", text=account[1], part="value"))
     if titled := re.fullmatch(r"([A-Z]\w+) (card|tile|box)", words):  # before any that is of that sort
         readings.append(replace(reading, kind="panel", noun=titled[2], text=titled[1]))
     for kind, nouns in NOUNS.items():
